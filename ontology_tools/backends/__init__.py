@@ -1,0 +1,46 @@
+"""The graph engines, behind one protocol. Nothing outside this package imports `neo4j` or `graphforge`."""
+
+import os
+import re
+import sys
+from typing import Any
+
+from ontology_tools.backends.protocol import Backend
+from ontology_tools.errors import BackendError
+
+MEMORY = ":memory:"
+_SCHEME = re.compile(r"([A-Za-z][\w+.-]+)://")
+_NEO4J_SCHEME = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?", re.IGNORECASE)
+
+
+def open_backend(
+    graph: object, *, auth: Any = None, database: str | None = None, memory_limit: int | None = None
+) -> Backend:
+    """The backend for a folder, `:memory:`, a Neo4j URL, a `neo4j.Driver`, a `GraphForge` or a `Backend`."""
+    if isinstance(graph, Backend):
+        return graph
+    if is_url(graph) or _is_instance(graph, "neo4j", "Driver"):
+        from ontology_tools.backends.neo4j import Neo4jBackend
+
+        return Neo4jBackend(graph, auth=auth, database=database)
+    if isinstance(graph, str | os.PathLike) or _is_instance(graph, "graphforge", "GraphForge"):
+        from ontology_tools.backends.embedded import open_embedded
+
+        return open_embedded(graph, memory_limit=memory_limit)
+    raise BackendError(
+        f"A {type(graph).__name__} is not a graph. Pass a folder, ':memory:', a bolt:// or neo4j:// URL, "
+        "a neo4j.Driver (not an async one), a GraphForge or a Backend."
+    )
+
+
+def is_url(graph: object) -> bool:
+    """Whether `graph` is a Neo4j URL. Any other URL is refused, lest it become the name of a folder."""
+    scheme = _SCHEME.match(graph) if isinstance(graph, str) else None
+    if scheme and not _NEO4J_SCHEME.fullmatch(scheme[1]):
+        raise BackendError(f"A graph cannot be reached over {scheme[0]}. Use Neo4j's bolt:// or neo4j:// address.")
+    return bool(scheme)
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    # Whoever holds such an object has imported its module, so we need not pay for the import.
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))

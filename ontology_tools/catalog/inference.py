@@ -1,0 +1,119 @@
+"""The types of undeclared parameters, from how the query uses them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ontology_tools.backends.schema import Schema
+from ontology_tools.catalog.parameter import NUMBER_OR_STRING, Parameter
+from ontology_tools.syntax.patterns import Patterns, PropertyUse, patterns_of
+from ontology_tools.syntax.tokens import Kind, tokenize
+
+_ORDERING = {"<", ">", "<=", ">="}
+_COMPARISON = _ORDERING | {"=", "<>", "!="}
+_ARITHMETIC = {"+", "-", "*", "/", "%", "^"}
+_TEXT_FUNCTIONS = {"tolower", "toupper", "lower", "upper", "trim", "ltrim", "rtrim", "split", "replace", "substring"}
+_ARGUMENT_TYPES = dict.fromkeys(_TEXT_FUNCTIONS, "string") | {"date": "date", "datetime": "datetime"}
+_PARAMETER_TYPES = {"string", "integer", "float", "boolean", "date", "datetime", "list"}
+_MAYBE_PARAMETER = re.compile(r"\$(\w*)")
+
+
+def parameter_names(query: str) -> list[str]:
+    return list(dict.fromkeys(token.name for token in tokenize(query) if token.kind is Kind.PARAMETER))
+
+
+def may_have_undeclared(query: str, declared: Iterable[Parameter]) -> bool:
+    """A quick test that needs no tokens. False is certain."""
+    return not {parameter.name for parameter in declared}.issuperset(_MAYBE_PARAMETER.findall(query))
+
+
+def infer_parameters(query: str, declared: tuple[Parameter, ...], sample: Schema) -> tuple[Parameter, ...]:
+    if not may_have_undeclared(query, declared):
+        return ()
+    uses = _Uses(patterns_of(query), sample)
+    places: dict[str, list[int]] = defaultdict(list)
+    for index, token in enumerate(uses.patterns.tokens):
+        if token.kind is Kind.PARAMETER:
+            places[token.name].append(index)
+    known = {parameter.name for parameter in declared}
+    return tuple(uses.parameter(name, indexes) for name, indexes in places.items() if name not in known)
+
+
+class _Uses:
+    def __init__(self, patterns: Patterns, sample: Schema) -> None:
+        self.patterns, self.sample = patterns, sample
+        self.ending_at = {use.last: use for use in patterns.properties}
+        self.starting_at = {use.first: use for use in patterns.properties if not use.inline}
+
+    def parameter(self, name: str, indexes: list[int]) -> Parameter:
+        required = not any(self._is_optional(index) for index in indexes)
+        kind = _one_type(kind for index in indexes for kind in self._types(index))
+        if kind == "list":
+            compared = (self.ending_at.get(index - 2) for index in indexes if self._tag(index - 1) == "IN")
+            items = _one_type(kind for use in compared for kind in self._stored_types(use))
+            return Parameter(name, kind, required=required, items=items)
+        if kind:
+            return Parameter(name, kind, required=required)
+        computed = any({self._tag(index - 1), self._tag(index + 1)} & (_ORDERING | _ARITHMETIC) for index in indexes)
+        return Parameter(name, NUMBER_OR_STRING if computed else "string", required=required, guessed=True)
+
+    def _tag(self, index: int) -> str:
+        return self.patterns.at(index).tag
+
+    def _is_optional(self, index: int) -> bool:
+        is_tested = (self._tag(index + 1), self._tag(index + 2)) == ("IS", "NULL")
+        return is_tested and bool({"OR", "WHEN"} & {self._tag(index - 1), self._tag(index + 3)})
+
+    def _types(self, index: int) -> Iterator[str]:
+        before, after = self._tag(index - 1), self._tag(index + 1)
+        function = self.patterns.at(index - 2).text.lower() if before == "(" else ""
+        if after == "." or before == "+=":
+            yield "map"
+        elif after == "[":
+            yield "map" if self.patterns.at(index + 2).kind is Kind.STRING else "list"
+        elif before in ("LIMIT", "SKIP", "OFFSET") or ".." in (before, after) or function == "range":
+            yield "integer"
+        elif before in ("IN", "UNWIND"):
+            yield "list"
+        elif {before, after} & {"CONTAINS", "=~", "STARTS", "ENDS"} or self._tag(index - 2) in ("STARTS", "ENDS"):
+            yield "string"
+        elif function in _ARGUMENT_TYPES:
+            yield _ARGUMENT_TYPES[function]
+        elif not {before, after} & _ARITHMETIC:
+            if before == ":":
+                yield from self._stored_types(self.ending_at.get(index - 1))
+            if before in _COMPARISON:
+                yield from self._types_ending_at(index - 2)
+            if after in _COMPARISON:
+                yield from self._stored_types(self.starting_at.get(index + 2))
+
+    def _types_ending_at(self, index: int) -> Iterator[str]:
+        """Of a property, or of a call on one, such as `size(m.title)`."""
+        if self._tag(index) != ")":
+            yield from self._stored_types(self.ending_at.get(index))
+            return
+        opening = self.ending_at[index - 1].first - 1 if index - 1 in self.ending_at else index - 2
+        function = self.patterns.at(opening - 1).text.lower() if self._tag(opening) == "(" else ""
+        if function in ("size", "count", "length", "tointeger"):
+            yield "integer"
+        elif function in _TEXT_FUNCTIONS:
+            yield "string"
+
+    def _stored_types(self, use: PropertyUse | None) -> Iterator[str]:
+        if use is None:
+            return
+        if use.variable in self.patterns.types:
+            names, sampled = self.patterns.types[use.variable], self.sample.types
+        elif use.variable in self.patterns.labels:
+            names, sampled = self.patterns.labels[use.variable], self.sample.labels
+        else:
+            return
+        for name in names or sampled:
+            yield from _PARAMETER_TYPES & sampled.get(name, {}).get(use.key, frozenset())
+
+
+def _one_type(evidence: Iterable[str]) -> str | None:
+    kinds = set(evidence)
+    if kinds == {"integer", "float"}:
+        return "float"
+    return kinds.pop() if len(kinds) == 1 else None

@@ -1,0 +1,1 @@
+"""What Cypher text says: tokens, statements, patterns, parameters, reads and writes."""

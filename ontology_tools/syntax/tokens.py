@@ -1,0 +1,184 @@
+"""Cypher text as tokens.
+
+Cypher reserves no words, so `set` may be a clause, a label, a property or a variable. A word is
+a KEYWORD here only where it acts as one; everywhere else it is a NAME.
+"""
+
+import re
+from enum import StrEnum
+from typing import NamedTuple
+
+from ontology_tools.errors import QueryError
+
+
+class Kind(StrEnum):
+    KEYWORD = "keyword"
+    NAME = "name"
+    STRING = "string"
+    NUMBER = "number"
+    PARAMETER = "parameter"
+    SYMBOL = "symbol"
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: str
+    """Exactly as written."""
+    start: int
+    tag: str = ""
+    """What to compare with: a symbol itself, or a keyword in upper case. Empty for other kinds."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def name(self) -> str:
+        """A name or parameter without its `$` and backticks."""
+        text = self.text.removeprefix("$")
+        return text[1:-1].replace("``", "`") if text.startswith("`") else text
+
+
+_TOKEN = re.compile(
+    r"""\s*+(?:
+      (?P<word>[^\W\d]\w*+)
+    | (?P<comment>//[^\r\n]*+|/\*.*?\*/)
+    | (?P<string>'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")
+    | (?P<quoted>(?:`[^`]*+`)++)
+    | (?P<number>0[xo]\w++|(?:\d[\d_]*+(?:\.\d[\d_]*+)?|\.\d[\d_]*+)(?:[eE][+-]?\d++)?)
+    | (?P<parameter>\$(?:\w++|(?:`[^`]*+`)++))
+    | (?P<symbol><>|<=|>=|=~|!=|\+=|\.\.|::|\|\||/(?!\*)|[-+*%^=<>()\[\]{},.:;|&!?$])
+    | (?P<stray>.)
+    | \Z)""",
+    re.VERBOSE | re.DOTALL,
+)
+# Neo4j decodes \uXXXX before it reads tokens, so these could end a string or comment unseen.
+_ESCAPE = re.compile(r"\\\\|\\u+00(22|27|5c|60|0a|0d|2a|2f)", re.IGNORECASE)
+_UNCLOSED = {"'": "string", '"': "string", "`": "quoted name", "/": "comment"}
+_KINDS = {"string": Kind.STRING, "quoted": Kind.NAME, "number": Kind.NUMBER, "parameter": Kind.PARAMETER}
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_BEFORE_OPERAND = _words(
+    "MATCH WHERE WITH RETURN UNWIND CREATE INSERT MERGE SET REMOVE DELETE FOREACH CALL YIELD BY SKIP OFFSET LIMIT "
+    "AND OR XOR NOT IN IS AS CONTAINS DISTINCT CASE WHEN THEN ELSE USE FROM DROP SHOW TERMINATE ALTER RENAME GRANT "
+    "DENY REVOKE USING LET FILTER"
+)
+_BEFORE_KEYWORD = _words("OPTIONAL DETACH NODETACH ORDER UNION ALL STARTS ENDS ON LOAD CSV EXPLAIN PROFILE NEXT")
+_CLOSING = _words("END ASC ASCENDING DESC DESCENDING NULL TRUE FALSE FINISH")
+_OPERANDS = _words("NOT DISTINCT CASE NULL TRUE FALSE")
+_SUBQUERIES = _words("EXISTS COUNT COLLECT")
+_KEYWORDS = _BEFORE_OPERAND | _BEFORE_KEYWORD | _CLOSING | _SUBQUERIES
+_FOLLOWS_A_NAME = frozenset([",", ")", "]", "}", ".", "=", ";", ""])
+_START = Token(Kind.SYMBOL, "", 0)
+
+
+def tokenize(text: str) -> list[Token]:
+    """The tokens of `text`, without white space and comments. Takes time linear in its length."""
+    tokens = _scan(text)
+    brackets: list[str] = []
+    wants_operand = is_label = False
+    previous = _START
+    for index, token in enumerate(tokens):
+        if token.kind is Kind.SYMBOL:
+            tag = token.tag
+            if tag in "([{":
+                brackets.append("FOREACH" if previous.tag == "FOREACH" else tag)
+            elif tag in ")]}" and brackets:
+                brackets.pop()
+            is_label = tag == ":" and not (brackets[-1:] == ["{"] and tokens[index - 2].tag in ("{", ","))
+            starts_clause = tag in "{;" or (tag == "|" and brackets[-1:] == ["FOREACH"])
+            is_wildcard = tag == "*" and wants_operand
+            wants_operand = not (starts_clause or is_wildcard or tag in ")]}")
+        else:
+            word = token.text.upper() if token.kind is Kind.NAME else ""
+            following = tokens[index + 1].text if index + 1 < len(tokens) else ""
+            if word in _KEYWORDS and not is_label and _acts_as_keyword(word, previous.tag, following, wants_operand):
+                token = tokens[index] = Token(Kind.KEYWORD, token.text, token.start, word)
+            wants_operand = token.tag in _BEFORE_OPERAND and previous.tag != "ON"
+            is_label = False
+        previous = token
+    return tokens
+
+
+def _acts_as_keyword(word: str, previous: str, following: str, wants_operand: bool) -> bool:
+    if previous in (".", "AS") or following == ":":
+        return False
+    if word in _SUBQUERIES:
+        return following == "{"
+    if following in _FOLLOWS_A_NAME and word not in _CLOSING:
+        return False
+    if not wants_operand:
+        return word != "ALL" or previous == "UNION"
+    return (
+        word in _OPERANDS
+        or (word, previous) == ("WHEN", "CASE")
+        or (following == "(" and word in ("CREATE", "MERGE", "INSERT", "MATCH"))
+    )
+
+
+def _scan(text: str) -> list[Token]:
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        group = match.lastgroup
+        if group is None:
+            break
+        lexeme, start = match[group], match.start(group)
+        if group == "word":
+            tokens.append(Token(Kind.NAME, lexeme, start))
+        elif group == "symbol":
+            tokens.append(Token(Kind.SYMBOL, lexeme, start, lexeme))
+        elif group == "stray":
+            raise _stray(text, start)
+        else:
+            if "\\" in lexeme:
+                _refuse_hidden_ending(text, lexeme, start)
+            if group != "comment":
+                tokens.append(Token(_KINDS[group], lexeme, start))
+    return tokens
+
+
+def _refuse_hidden_ending(text: str, lexeme: str, start: int) -> None:
+    endings = "\r\n*/" if lexeme[0] == "/" else lexeme.removeprefix("$")[0] + "\\"
+    for escape in _ESCAPE.finditer(lexeme):
+        if escape[1] and (character := chr(int(escape[1], 16))) in endings:
+            problem = f"Neo4j reads {escape[0]} as {character!r} before anything else. Write the character itself."
+            raise CypherTextError(problem, line_of(text, start))
+
+
+def _stray(text: str, start: int) -> "CypherTextError":
+    character = text[start]
+    if character in _UNCLOSED:
+        problem = f"A {_UNCLOSED[character]} starts at {text[start : start + 20]!r} and never ends. Close it."
+    elif character in "\u2018\u2019\u201c\u201d":
+        problem = f"{character} is a typographic quote. Use a straight one: ' or \"."
+    else:
+        problem = f"The character {character!r} has no meaning in Cypher. Remove it, or quote the text that holds it."
+    return CypherTextError(problem, line_of(text, start))
+
+
+class CypherTextError(QueryError):
+    """Text that cannot be split into tokens."""
+
+    def __init__(self, problem: str, line: int) -> None:
+        super().__init__(problem, line)
+        self.problem, self.line = problem, line
+
+    def __str__(self) -> str:
+        return f"Line {self.line} of the query: {self.problem}"
+
+
+def line_of(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def quote_name(name: str) -> str:
+    """A label, type, property or variable, written so that Cypher can only read it as that name."""
+    if name.isascii() and name.isidentifier() and name.upper() not in _KEYWORDS:
+        return name
+    if not name or "\0" in name or "\\u" in name:
+        raise QueryError(f"Cypher cannot spell the name {name!r}. Rename it.")
+    return "`" + name.replace("`", "``") + "`"

@@ -1,0 +1,81 @@
+"""Real engines for every test. Nothing here touches a graph that the user's environment names."""
+
+import os
+from types import SimpleNamespace
+
+import neo4j
+import pytest
+
+from ontology_tools.backends import open_backend
+from tests.support import neo4j_server as servers
+
+for variable in list(os.environ):
+    if variable.startswith(("NEO4J_", "ONTOLOGY_TOOLS_")):
+        del os.environ[variable]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--neo4j-version", default=servers.LTS, help="the Neo4j release to start")
+    parser.addoption(
+        "--neo4j-scratch",
+        metavar="FILE",
+        help="reuse, AND ERASE, the server whose `make neo4j` output was saved in FILE",
+    )
+
+
+def require_java():
+    if not servers.available():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Neo4j tests need Java and Maven")
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(request):
+    """Has `.uri` and `.auth`. Shared by the whole run: ask for `neo4j_driver` to have it emptied."""
+    if saved := request.config.getoption("--neo4j-scratch"):
+        with open(saved) as lines:  # noqa: PTH123
+            found = dict(line.strip().split("=", 1) for line in lines if line.startswith("NEO4J_"))
+        yield SimpleNamespace(uri=found["NEO4J_URI"], auth=(found["NEO4J_USERNAME"], found["NEO4J_PASSWORD"]))
+        return
+    require_java()
+    with servers.running_neo4j(request.config.getoption("--neo4j-version")) as server:
+        yield server
+
+
+@pytest.fixture
+def neo4j_driver(neo4j_server):
+    """A driver on an empty Neo4j."""
+    with neo4j.GraphDatabase.driver(neo4j_server.uri, auth=neo4j_server.auth) as driver:
+        driver.execute_query("MATCH (n) DETACH DELETE n")
+        for plural, singular in (("CONSTRAINTS", "CONSTRAINT"), ("INDEXES", "INDEX")):
+            for (name,) in driver.execute_query(f"SHOW {plural} YIELD name, type WHERE type <> 'LOOKUP' RETURN name")[
+                0
+            ]:
+                if not name.startswith("ontology_tools_"):
+                    driver.execute_query(f"DROP {singular} `{name}`")
+        yield driver
+
+
+@pytest.fixture
+def neo4j_graph(neo4j_driver, neo4j_server, monkeypatch):
+    """The URL of an empty Neo4j, with its credentials in the environment, where subprocesses find them too."""
+    monkeypatch.setenv("NEO4J_USERNAME", neo4j_server.auth[0])
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.auth[1])
+    return neo4j_server.uri
+
+
+@pytest.fixture
+def embedded_graph(tmp_path):
+    return str(tmp_path / "graph")
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def graph(request):
+    """What `graph=` and `--graph` take: an empty graph, on each engine in turn."""
+    return request.getfixturevalue(f"{request.param}_graph")
+
+
+@pytest.fixture
+def backend(graph):
+    backend = open_backend(graph)
+    yield backend
+    backend.close()

@@ -1,0 +1,103 @@
+"""An engine on a private copy of the graph. Nothing that it does is seen by others until the copy is published."""
+
+import time
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import graphforge
+
+from ontology_tools.backends.embedded import engine
+from ontology_tools.backends.embedded.decode import decode_table
+from ontology_tools.backends.embedded.engine import Row
+from ontology_tools.backends.embedded.folder import Folder
+from ontology_tools.backends.protocol import Changes
+from ontology_tools.errors import BackendError
+
+if TYPE_CHECKING:
+    from ontology_tools.backends.embedded.stage import Stage
+
+_COPY_LIFETIME = 3600
+"""Seconds. Systems clear old files out of the temp folder, and the engine would take that for an empty graph."""
+
+
+class Session:
+    def __init__(self, graph: Folder, home: Path) -> None:
+        self._graph = graph
+        self._copy = Folder(home / "graph", durable=False)
+        self._engine: graphforge.GraphForge | None = None
+        self._head: bytes | None = None
+        """The state of the graph that the engine holds, or None if it holds something else."""
+        self._expiry = 0.0
+        self._has_read = False
+        self._stage: Stage | None = None
+        self._pages: Iterator[list[Row]] = iter(())
+
+    def read(self, query: str, parameters: Row, limit: int | None) -> list[Row]:
+        if self._stage:
+            self._stage.flush()
+        return engine.read(self._stage.engine if self._stage else self._for_reading(), query, parameters, limit)
+
+    def open_stream(self, query: str, parameters: Row) -> None:
+        self._pages = engine.pages(self._for_reading(), query, parameters)
+
+    def next_page(self) -> list[Row]:
+        return next(self._pages, [])
+
+    def close_stream(self) -> None:
+        self._pages = iter(())
+
+    def plan(self, query: str, parameters: Row) -> None:
+        engine.plan(query, parameters, self._blank)
+
+    def begin(self) -> None:
+        """The caller holds the writers' lock."""
+        from ontology_tools.backends.embedded.stage import Stage
+
+        # An engine notes every name that a read mentions, and its next write would store them.
+        opened = self._up_to_date(reuse=not self._has_read)
+        self._stage = Stage(opened, self._copy)
+
+    def write(self, query: str, parameters: Row, limit: int | None) -> list[Row]:
+        assert self._stage
+        return decode_table(self._stage.write(query, parameters).slice(0, limit))
+
+    def apply(self, changes: Changes) -> dict[str, str]:
+        assert self._stage
+        return self._stage.apply(changes)
+
+    def staged(self) -> Path | None:
+        """The folder that holds the transaction's work so far, or None if it has changed nothing."""
+        assert self._stage
+        self._stage.flush()
+        return self._copy.path if self._stage.changed() else None
+
+    def end(self, published: bytes | None) -> None:
+        if published or (self._stage and self._stage.touched):
+            self._head = published
+        self._stage = None
+
+    @cached_property
+    def _blank(self) -> graphforge.GraphForge:
+        return graphforge.GraphForge()
+
+    def _for_reading(self) -> graphforge.GraphForge:
+        opened = self._up_to_date(reuse=True)
+        self._has_read = True
+        return opened
+
+    def _up_to_date(self, *, reuse: bool) -> graphforge.GraphForge:
+        if self._engine and reuse and self._graph.head() == self._head and time.monotonic() < self._expiry:
+            return self._engine
+        self._engine = self._head = None  # dropping an engine is what frees its files
+        head = self._graph.copy_to(self._copy.path)
+        try:
+            self._engine = graphforge.GraphForge(str(self._copy.path))
+        except graphforge.GraphForgeError as error:
+            raise BackendError(
+                f"GraphForge {graphforge.__version__} cannot open the graph in {self._graph.path}: {error}. "
+                "It is damaged, or was made by another version. Restore it from a backup or an export."
+            ) from None
+        self._head, self._has_read, self._expiry = head, False, time.monotonic() + _COPY_LIFETIME
+        return self._engine

@@ -1,0 +1,172 @@
+"""A stored graph, read straight from its Parquet tables: far quicker than queries, and needs no engine."""
+
+from functools import cached_property, reduce
+from pathlib import PurePosixPath
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ontology_tools.backends.embedded.decode import decode_table
+from ontology_tools.backends.protocol import Selection, Subgraph
+from ontology_tools.backends.values import Edge, Node
+from ontology_tools.errors import BackendError
+
+NODES = ""
+"""The owner of the one table that holds the properties of all nodes. Each relationship type owns another."""
+_NODE_PROPERTIES = "properties/_untyped.parquet"
+_NODES, _EDGES = "topology/nodes.parquet", "topology/edges/_exploratory.parquet"
+_UUID = pa.binary(16)
+_NO_NODES = pa.schema({"node_uuid": _UUID, "type_ids": pa.list_(pa.uint32())})
+_NO_EDGES = pa.schema({"edge_uuid": _UUID, "src_uuid": _UUID, "dst_uuid": _UUID, "rel_type_name": pa.string()})
+_NO_NAMES = pa.schema({"entry_kind": pa.string(), "name": pa.string(), "runtime_id": pa.uint32()})
+
+
+class Snapshot:
+    def __init__(self, packed: bytes) -> None:
+        self._files: dict[str, bytes] = {}
+        self._properties: dict[str, pa.Table] = {}
+        if packed:
+            try:
+                files = pa.ipc.open_file(packed).read_all()
+                self._files = dict(zip(files["relative_path"].to_pylist(), files["content"].to_pylist(), strict=True))
+            except (pa.ArrowException, KeyError, OSError) as error:
+                raise _unreadable(error) from None
+        for name in self._files:
+            if name.startswith(("properties/", "topology/edges/")) and name not in (_NODE_PROPERTIES, _EDGES):
+                raise BackendError(
+                    "This graph has adopted a GraphForge ontology, which changes how it is stored. "
+                    "Open it yourself and pass the GraphForge object instead of the folder."
+                )
+
+    @cached_property
+    def nodes(self) -> pa.Table:
+        return self._table(_NODES, _NO_NODES)
+
+    @cached_property
+    def edges(self) -> pa.Table:
+        return self._table(_EDGES, _NO_EDGES)
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        """The file of each table of properties."""
+        files = {PurePosixPath(name).stem: name for name in self._files if name.startswith("edge_properties/")}
+        return files | ({NODES: _NODE_PROPERTIES} if _NODE_PROPERTIES in self._files else {})
+
+    def properties(self, owner: str) -> pa.Table:
+        """The first column holds the ids, and each other one a property."""
+        if owner not in self._properties:
+            file = self.owners.get(owner)
+            self._properties[owner] = self._table(file) if file else pa.schema({"id": _UUID}).empty_table()
+        return self._properties[owner]
+
+    def values(self, owner: str, key: str) -> dict[bytes, Any]:
+        """Of one property, by the id of each node or edge that holds it."""
+        table = self.properties(owner)
+        if key not in table.schema.names[1:]:
+            return {}
+        held = pa.table({"id": table.column(0), "value": table[key]}).drop_null()
+        values = (row["value"] for row in decode_table(held.select(["value"])))
+        return dict(zip(held["id"].to_pylist(), values, strict=True))
+
+    def changed_owners(self, before: "Snapshot") -> list[str]:
+        return [owner for owner, file in self.owners.items() if self._files[file] != before._files.get(file)]
+
+    def holds_the_same_as(self, other: "Snapshot") -> bool:
+        return (
+            self.owners == other.owners
+            and not self.changed_owners(other)
+            and self.nodes.equals(other.nodes)
+            and self.edges.equals(other.edges)
+        )
+
+    def label_counts(self) -> dict[str, int]:
+        counts = pc.value_counts(pc.list_flatten(self.nodes["type_ids"])).to_pylist()
+        return {self._labels[count["values"]]: count["counts"] for count in counts}
+
+    def names(self) -> tuple[list[str], list[str]]:
+        return sorted(self.label_counts()), sorted(pc.unique(self.edges["rel_type_name"]).to_pylist())
+
+    def scan(self, selection: Selection) -> Subgraph:
+        parts = [self._linking(*link) for link in selection.links]
+        edges = self.edges.filter(reduce(pc.or_, parts)) if parts else self.edges.slice(0, 0)
+        ids = [edges["src_uuid"], edges["dst_uuid"]]
+        table = self.properties(NODES)
+        for label, marks in selection.marked.items():
+            for mark in set(marks).intersection(table.schema.names[1:]):
+                holders = table.column(0).filter(table[mark].is_valid())
+                ids.append(holders.filter(pc.is_in(holders, self._labelled(label))))
+        wanted = pa.chunked_array([chunk for part in ids for chunk in part.chunks], _UUID)
+        return self._subgraph(self.nodes.filter(pc.is_in(self.nodes["node_uuid"], wanted)), edges)
+
+    def whole(self) -> Subgraph:
+        return self._subgraph(self.nodes, self.edges)
+
+    def _linking(self, start: str | None, name: str, end: str | None) -> pa.ChunkedArray:
+        matches = pc.equal(self.edges["rel_type_name"], name)
+        for column, label in (("src_uuid", start), ("dst_uuid", end)):
+            if label is not None and pc.any(matches).as_py():
+                matches = pc.and_(matches, pc.is_in(self.edges[column], self._labelled(label)))
+        return matches
+
+    def _labelled(self, label: str) -> pa.ChunkedArray:
+        numbers = pa.array([number for number, name in self._labels.items() if name == label], pa.uint32())
+        labels = self.nodes["type_ids"].combine_chunks()
+        rows = pc.list_parent_indices(labels).filter(pc.is_in(labels.flatten(), numbers))
+        return self.nodes["node_uuid"].take(rows)
+
+    def _subgraph(self, nodes: pa.Table, edges: pa.Table) -> Subgraph:
+        node_ids, edge_ids = ids_of(nodes["node_uuid"]), ids_of(edges["edge_uuid"])
+        numbers = list(map(tuple, nodes["type_ids"].to_pylist()))
+        labels = {each: tuple(sorted(self._labels[number] for number in each)) for each in set(numbers)}
+        properties = self._held([NODES], nodes["node_uuid"])
+        found = map(Node, node_ids, map(labels.__getitem__, numbers), properties)
+        starts, ends = (
+            map(node_ids.__getitem__, pc.index_in(edges[column], nodes["node_uuid"]).to_pylist())
+            for column in ("src_uuid", "dst_uuid")
+        )
+        types = edges["rel_type_name"].to_pylist()
+        links = map(Edge, edge_ids, types, starts, ends, self._held(list(set(types)), edges["edge_uuid"]))
+        return Subgraph(dict(zip(node_ids, found, strict=True)), dict(zip(edge_ids, links, strict=True)))
+
+    def _held(self, owners: list[str], ids: pa.ChunkedArray) -> list[dict[str, Any]]:
+        """The properties of each of `ids`. Most columns are mostly empty, so only what is there is decoded."""
+        held: list[dict[str, Any]] = [{} for _ in range(len(ids))]
+        for table in (self.properties(owner) for owner in owners if owner in self.owners):
+            places = pc.index_in(table.column(0), ids)
+            for key, column in zip(table.schema.names[1:], table.columns[1:], strict=True):
+                present = pc.and_(places.is_valid(), column.is_valid())
+                for place, value in zip(
+                    places.filter(present).to_pylist(), _decoded(column.filter(present)), strict=True
+                ):
+                    held[place][key] = value
+        return held
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        entries = self._table("topology/runtime_catalog.parquet", _NO_NAMES).to_pylist()
+        return {entry["runtime_id"]: entry["name"] for entry in entries if entry["entry_kind"] == "entity_type"}
+
+    def _table(self, file: str, schema: pa.Schema | None = None) -> pa.Table:
+        if schema and file not in self._files:
+            return schema.empty_table()
+        try:
+            return pq.ParquetFile(pa.BufferReader(self._files[file])).read(schema and schema.names, use_threads=False)
+        except (pa.ArrowException, OSError) as error:
+            raise _unreadable(error) from None
+
+
+def ids_of(column: pa.ChunkedArray) -> list[str]:
+    """As `str(uuid.UUID(...))` spells them, which is several times slower."""
+    return [f"{h[:8]}-{h[8:12]}-{h[12:16]}-{h[16:20]}-{h[20:]}" for h in map(bytes.hex, column.to_pylist())]
+
+
+def _decoded(column: pa.ChunkedArray) -> list[Any]:
+    if not pa.types.is_nested(column.type) and not pa.types.is_temporal(column.type):
+        return list(column.to_pylist())
+    return [row["value"] for row in decode_table(pa.table({"value": column}))]
+
+
+def _unreadable(error: Exception) -> BackendError:
+    return BackendError(f"The graph's files are damaged ({error}). Restore the folder from a backup.")

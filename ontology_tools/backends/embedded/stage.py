@@ -1,0 +1,71 @@
+"""The writes of one transaction, on a copy of the graph, each checked against the state before it."""
+
+import graphforge
+import pyarrow as pa
+
+from ontology_tools.backends.embedded.batches import Batch, commits
+from ontology_tools.backends.embedded.engine import Row, execute
+from ontology_tools.backends.embedded.folder import Folder
+from ontology_tools.backends.embedded.snapshot import Snapshot, ids_of
+from ontology_tools.backends.protocol import Changes
+from ontology_tools.errors import QueryError
+
+
+class Stage:
+    def __init__(self, engine: graphforge.GraphForge, copy: Folder) -> None:
+        self.engine = engine
+        self.touched = False
+        """The engine may hold something else than the graph does."""
+        self._copy = copy
+        self._first = self._now = Snapshot(copy.packed_tables())
+        self._batch = Batch()
+
+    def changed(self) -> bool:
+        return self.touched and not self._now.holds_the_same_as(self._first)
+
+    def write(self, query: str, parameters: Row) -> pa.Table:
+        self.flush()
+        self.touched = True
+        result = execute(self.engine, query, parameters)
+        self._advance()
+        return result
+
+    def apply(self, changes: Changes) -> dict[str, str]:
+        if changes.delete_edges or changes.delete_nodes:
+            self.flush()
+        real = self._batch.add(changes)
+        # Waiting until the batch is as large as the graph keeps any number of applies linear in all.
+        if changes.delete_if_unlinked or len(self._batch) >= len(self._now.nodes) + len(self._now.edges):
+            self.flush()
+        if changes.delete_if_unlinked:
+            linked = {*ids_of(self._now.edges["src_uuid"]), *ids_of(self._now.edges["dst_uuid"])}
+            self._batch.delete_nodes = [key for key in changes.delete_if_unlinked if key not in linked]
+        return real
+
+    def flush(self) -> None:
+        if not self._batch:
+            return
+        batch, self._batch = self._batch, Batch()
+        self._resolve(batch)
+        self.touched = True
+        for _ in commits(self.engine, batch):
+            self._copy.prune()
+        self._advance()
+
+    def _resolve(self, batch: Batch) -> None:
+        """Deleting what is gone is no fault, but changing or linking it is."""
+        if batch.delete_edges:
+            batch.delete_edges = list(set(batch.delete_edges).intersection(ids_of(self._now.edges["edge_uuid"])))
+        needed = {*batch.update_nodes, *(end for edge in batch.create_edges for end in (edge.start, edge.end))}
+        needed -= batch.create_nodes.keys()
+        if needed or batch.delete_nodes:
+            present = set(ids_of(self._now.nodes["node_uuid"]))
+            batch.delete_nodes = list(present.intersection(batch.delete_nodes))
+            if not needed <= present.difference(batch.delete_nodes):
+                raise QueryError("A node that this write needs has just been deleted. Nothing was written; try again.")
+
+    def _advance(self) -> Snapshot:
+        """Take in what the engine has committed. Returns the state before."""
+        self._copy.prune()
+        before, self._now = self._now, Snapshot(self._copy.packed_tables())
+        return before

@@ -13,6 +13,7 @@ from ontology_tools.progress import Progress, silent
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
+    from numpy.typing import ArrayLike
 
     from ontology_tools.discovery.local_model import LocalModel
     from ontology_tools.discovery.vector_cache import VectorCache, Vectors
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _BATCH = 64
 _PROBE = "Grandmother hummed quietly while the grey moth settled on her sleeve."
 """A text that asks for no tool."""
+_DECOYS = ("qzxv kjwq pfft zzrk", "Hello. OK, yes, thank you.")
 _NAMING_ATTRIBUTES = ("model", "model_name", "model_id", "deployment")
 
 
@@ -46,30 +48,35 @@ class Embedder:
 
     def direction(self, request: str) -> Vectors:
         """A request's vector, at unit length."""
-        return _at_unit_length([self.embed_query(request)]).ravel()
+        return at_unit_length([self.embed_query(request)]).ravel()
 
     @cached_property
     def probe(self) -> Vectors:
         """The direction of a fixed, irrelevant request. It tells models apart, and shows how alike unlike texts are."""
         return self.direction(_PROBE)
 
-    def directions(self, texts: Sequence[str]) -> Vectors:
-        """A row of unit length for each text. Only those that this model has never seen are embedded."""
-        import numpy as np
+    @cached_property
+    def decoys(self) -> Vectors:
+        """The directions of noise and of small talk. A request that is nearer to these than to any tool needs none."""
+        return at_unit_length([self.embed_query(text) for text in _DECOYS])
 
-        texts = [_well_formed(text) for text in texts]
+    def prepare(self, texts: Sequence[str]) -> None:
+        """Embed those of the texts that this model has never seen."""
         with self._embedding:
             if unknown := [text for text in dict.fromkeys(texts) if text not in self._known]:
                 self._known |= self._cache.read(unknown)
                 self._embed([text for text in unknown if text not in self._known])
-            return np.stack([self._known[text] for text in texts])
+
+    def prepared(self, text: str) -> Vectors:
+        """The vector, at unit length, of a text that was given to `prepare`."""
+        return self._known[text]
 
     def _embed(self, texts: list[str]) -> None:
         for start in range(0, len(texts), _BATCH):
             self._progress("Embedding tools", start, len(texts))
             batch = texts[start : start + _BATCH]
             with _blaming_the_model():
-                vectors = _at_unit_length(self._model().embed_documents(batch))
+                vectors = at_unit_length(self._model().embed_documents([_well_formed(text) for text in batch]))
                 if vectors.shape != (len(batch), len(self.probe)):
                     raise ValueError(f"{len(batch)} texts did not give as many vectors of {len(self.probe)} numbers")
             fresh = dict(zip(batch, vectors, strict=True))
@@ -108,7 +115,7 @@ def _well_formed(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _at_unit_length(vectors: Sequence[Sequence[float]]) -> Vectors:
+def at_unit_length(vectors: ArrayLike) -> Vectors:
     import numpy as np
 
     rows = np.nan_to_num(np.array(vectors, np.float32), posinf=0, neginf=0)

@@ -3,22 +3,19 @@
 import os
 import threading
 import weakref
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ontology_tools.backends import MEMORY
-from ontology_tools.backends.embedded.dialect import translate
-from ontology_tools.backends.embedded.failure import EngineError
 from ontology_tools.backends.embedded.folder import EMPTY, Folder
 from ontology_tools.backends.embedded.limits import Limits
 from ontology_tools.backends.embedded.pool import Pool, engine_is_installed, require_engine
-from ontology_tools.backends.embedded.transaction import StagedTransaction, explained, run_statement, scan_folder
-from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Rows, Selection, Subgraph, Transaction
+from ontology_tools.backends.embedded.statements import Row, StagedTransaction, Statements, scan_folder
+from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Selection, Subgraph, Transaction
 from ontology_tools.errors import BackendError
-from ontology_tools.syntax.effects import effects_of
 
 if TYPE_CHECKING:
     from ontology_tools.backends.embedded.locks import Scratch
@@ -27,9 +24,7 @@ _MEMORY_LIMIT = 2 * 2**30
 _PLANNING = Bounds(timeout=30)
 
 
-class EmbeddedBackend:
-    engine = "graphforge"
-
+class EmbeddedBackend(Statements):
     def __init__(self, graph: str, memory_limit: int | None) -> None:
         if not graph.strip():
             raise BackendError("The name of the graph is empty. Give a folder, ':memory:' or a Neo4j URL.")
@@ -40,61 +35,9 @@ class EmbeddedBackend:
         self._scratch: Scratch | None = None
         self._pool: Pool | None = None
         self._starting = threading.Lock()
-        self._writer: int | None = None
-
-    def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
-        return run_statement(partial(self._call, bounds), "read", query, parameters, bounds.max_rows)
-
-    def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
-        effects = effects_of(query)
-        if effects.schema or not effects.writes:
-            return self.run(query, parameters, bounds)
-        with self.transaction(bounds) as transaction:
-            return transaction.run(query, parameters, bounds)
-
-    @contextmanager
-    def transaction(self, bounds: Bounds = UNBOUNDED) -> Iterator[Transaction]:
-        from ontology_tools.backends.embedded.locks import writing_to
-
-        if self._writer == threading.get_ident():
-            raise BackendError("This thread is in a transaction, which the write would wait for. Write through it.")
-        pool, limits, published = self._started(), Limits(bounds, writing=True), None
-        assert self._folder
-        with writing_to(self._folder, limits):
-            worker = pool.take(limits)
-            self._writer = threading.get_ident()
-            try:
-                worker.call(limits, "begin")
-                transaction = StagedTransaction(partial(worker.call, limits), self._folder)
-                yield transaction
-                if outcome := transaction.outcome():
-                    published = self._folder.publish(outcome)
-            finally:
-                self._writer = None
-                pool.give_back(worker, "end", published)
 
     def scan(self, selection: Selection) -> Subgraph:
         return scan_folder(self._readable(), selection) if self._folder else Subgraph({}, {})
-
-    def check(self, query: str, parameters: Mapping[str, Any]) -> None:
-        translated = translate(query, parameters)
-        if not translated.skip and (self._pool or engine_is_installed()):
-            try:
-                self._call(_PLANNING, "plan", translated.query, translated.parameters)
-            except EngineError as error:
-                raise explained(error, query) from None
-
-    def stream(self, query: str) -> Iterator[dict[str, Any]]:
-        translated, pool, limits = translate(query, {}), self._started(), Limits(UNBOUNDED)
-        worker = pool.take(limits)
-        try:
-            worker.call(limits, "open_stream", translated.query, translated.parameters)
-            while rows := worker.call(limits, "next_page"):
-                yield from translated.finish(rows)
-        except EngineError as error:
-            raise explained(error, query) from None
-        finally:
-            pool.give_back(worker, "close_stream")
 
     def names(self) -> tuple[Sequence[str], Sequence[str]]:
         if not self._folder or not (packed := self._readable().packed_tables()):
@@ -114,6 +57,43 @@ class EmbeddedBackend:
             self._pool = self._scratch = None
             if self.location == MEMORY:
                 self._folder = None
+
+    @contextmanager
+    def _transaction(self, bounds: Bounds) -> Iterator[Transaction]:
+        from ontology_tools.backends.embedded.locks import writing_to
+
+        pool, limits, published = self._started(), Limits(bounds, writing=True), None
+        folder = self._readable()
+        with writing_to(folder, limits):
+            worker, head = pool.take(limits), folder.head()
+            try:
+                worker.call(limits, "begin")
+                transaction = StagedTransaction(partial(worker.call, limits), folder)
+                yield transaction
+                if outcome := transaction.outcome():
+                    if folder.head() != head:
+                        raise BackendError(f"{folder.path} changed while we held its lock. Nothing was written.")
+                    published = folder.publish(outcome)
+            finally:
+                pool.give_back(worker, "end", published)
+
+    def _read(self, bounds: Bounds, query: str, parameters: Row, limit: int | None) -> list[Row]:
+        rows: list[Row] = self._call(bounds, "read", query, parameters, limit)
+        return rows
+
+    def _pages(self, query: str, parameters: Row) -> Iterator[list[Row]]:
+        pool, limits = self._started(), Limits(UNBOUNDED)
+        worker = pool.take(limits)
+        try:
+            worker.call(limits, "open_stream", query, parameters)
+            while rows := worker.call(limits, "next_page"):
+                yield rows
+        finally:
+            pool.give_back(worker, "close_stream")
+
+    def _plan(self, query: str, parameters: Row) -> None:
+        if self._pool or engine_is_installed():
+            self._call(_PLANNING, "plan", query, parameters)
 
     def _readable(self) -> Folder:
         assert self._folder

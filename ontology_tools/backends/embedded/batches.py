@@ -1,96 +1,111 @@
 """`Changes` as the engine's composite transactions, which are its only fast way to write by id.
 
-Every commit rewrites the whole graph, so changes are gathered until they are worth one. A composite
-transaction takes one label a node and no temporal values: the rest is stored under temporary
-names, and put right by a statement.
+A composite transaction takes one label a node and no temporal values. What it cannot take is
+stored under a temporary name, and then put right by a statement: a repair.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import graphforge
 from uuid_utils import uuid7
 
+from ontology_tools.backends.embedded import storable
 from ontology_tools.backends.embedded.engine import engine_errors, execute
+from ontology_tools.backends.embedded.snapshot import NODES
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Edge, Node, Temporal
 from ontology_tools.syntax.tokens import quote_name
 
-_MOST_ENTRIES = 50_000
+_MOST_ENTRIES = 100_000
 _TEMPORARY = "ot_temporary"
 _SCALARS = frozenset({bool, int, float, str})
+Entry = dict[str, Any]
 
 
+@dataclass
 class Batch:
     """Changes that bear their final ids. They take effect in the order of the fields."""
 
-    def __init__(self) -> None:
-        self.delete_edges: list[str] = []
-        self.delete_nodes: list[str] = []
-        self.update_nodes: dict[str, dict[str, Any]] = {}
-        self.create_nodes: dict[str, Node] = {}
-        self.create_edges: list[Edge] = []
+    delete_edges: list[str] = field(default_factory=list)
+    delete_nodes: list[str] = field(default_factory=list)
+    update_nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    update_edges: list[Edge] = field(default_factory=list)
+    """Each holds only the properties to set. As for nodes, None removes one."""
+    relabel: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=dict)
+    """By node: the labels to add, and those to remove."""
+    create_nodes: dict[str, Node] = field(default_factory=dict)
+    create_edges: list[Edge] = field(default_factory=list)
 
     def __len__(self) -> int:
         return sum(map(len, vars(self).values()))
 
     def add(self, changes: Changes) -> dict[str, str]:
-        """Deletions must come first in a batch. Returns the id of each new node."""
+        """Returns the id of each new node. Changes that delete must be the first of their batch."""
+        for properties in (*changes.update_nodes.values(), *(node.properties for node in changes.create_nodes)):
+            _check(NODES, properties)
+        for edge in changes.create_edges:
+            _check(edge.type, edge.properties)
+        for label in {label for node in changes.create_nodes for label in node.labels}:
+            quote_name(label)
+
         self.delete_edges += changes.delete_edges
         self.delete_nodes += changes.delete_nodes
         for key, values in changes.update_nodes.items():
             new = self.create_nodes.get(key)
             (new.properties if new else self.update_nodes.setdefault(key, {})).update(values)
-        real = {node.id: str(uuid7()) for node in changes.create_nodes}
+        real = {}
         for node in changes.create_nodes:
-            self.create_nodes[real[node.id]] = Node(real[node.id], node.labels, dict(node.properties))
-        self.create_edges += [
-            Edge(
-                str(uuid7()), edge.type, real.get(edge.start, edge.start), real.get(edge.end, edge.end), edge.properties
-            )
-            for edge in changes.create_edges
-        ]
+            real[node.id] = key = str(uuid7())
+            self.create_nodes[key] = Node(key, node.labels, dict(node.properties))
+        for edge in changes.create_edges:
+            start, end = real.get(edge.start, edge.start), real.get(edge.end, edge.end)
+            self.create_edges.append(Edge(str(uuid7()), edge.type, start, end, dict(edge.properties)))
         return real
+
+    def writes(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """The owner, id and written properties of each node and edge."""
+        yield from ((NODES, key, values) for key, values in self.update_nodes.items())
+        yield from ((NODES, key, node.properties) for key, node in self.create_nodes.items())
+        yield from ((edge.type, edge.id, edge.properties) for edge in (*self.update_edges, *self.create_edges))
 
 
 def commits(engine: graphforge.GraphForge, batch: Batch) -> Iterator[None]:
     """Write the batch, pausing after each commit."""
-    repairs: dict[str, None] = {}
-    entries = list(_entries(batch, repairs))
-    for first in range(0, len(entries), _MOST_ENTRIES):
+    repairs = _Repairs()
+    entries = _entries(batch, repairs)
+    while part := list(islice(entries, _MOST_ENTRIES)):
         with engine_errors():
-            engine.publish_composite_transaction(
-                operation_uuid=str(uuid7()), graph_mutations=entries[first : first + _MOST_ENTRIES]
-            )
+            engine.publish_composite_transaction(operation_uuid=str(uuid7()), graph_mutations=part)
         yield
-    for statement in repairs:
+    for statement in repairs.statements():
         execute(engine, statement)
         yield
 
 
-def _entries(batch: Batch, repairs: dict[str, None]) -> Iterator[dict[str, Any]]:
-    for key in batch.delete_edges:
-        yield {"kind": "delete_edge", "edge_uuid": key}
-    for key in batch.delete_nodes:
-        yield {"kind": "delete_node", "node_uuid": key}
+def _check(owner: str, properties: dict[str, Any]) -> None:
+    for key, value in properties.items():
+        storable.check_key(owner, key)
+        if type(value) is not str:
+            storable.check_value(owner, key, value)
+
+
+def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
+    yield from ({"kind": "delete_edge", "edge_uuid": key} for key in batch.delete_edges)
+    yield from ({"kind": "delete_node", "node_uuid": key} for key in batch.delete_nodes)
     for key, values in batch.update_nodes.items():
-        plain = _plain(values, "(x)", repairs)
-        for name in values.keys() - plain.keys():
-            yield {"kind": "remove_node_property", "node_uuid": key, "property": name}
-        for name, value in plain.items():
-            yield {"kind": "set_node_property", "node_uuid": key, "property": name, "value": value}
-    stand_ins: dict[tuple[str, ...], str] = {}
+        yield from _updates("node", key, values, repairs.plain(NODES, values))
+    for edge in batch.update_edges:
+        yield from _updates("edge", edge.id, edge.properties, repairs.plain(edge.type, edge.properties))
+    for key, (added, removed) in batch.relabel.items():
+        yield from _updates("node", key, {}, repairs.relabelling(added, removed))
     for node in batch.create_nodes.values():
-        label = (
-            node.labels[0]
-            if len(node.labels) == 1
-            else stand_ins.setdefault(node.labels, f"{_TEMPORARY}_{len(stand_ins)}")
-        )
-        properties = _plain(node.properties, "(x)", repairs)
+        label, properties = node.labels[0] if node.labels else _TEMPORARY, repairs.plain(NODES, node.properties)
+        if len(node.labels) != 1:
+            properties = properties | repairs.relabelling(node.labels[1:], () if node.labels else (label,))
         yield {"kind": "create_node", "node_uuid": node.id, "label": label, "properties": properties}
-    for labels, stand_in in stand_ins.items():
-        real = "".join(f":{quote_name(label)}" for label in labels)
-        repairs[f"MATCH (x:{stand_in}) {real and 'SET x' + real} REMOVE x:{stand_in}"] = None
     for edge in batch.create_edges:
         yield {
             "kind": "create_edge",
@@ -98,28 +113,53 @@ def _entries(batch: Batch, repairs: dict[str, None]) -> Iterator[dict[str, Any]]
             "rel_type": edge.type,
             "source_uuid": edge.start,
             "target_uuid": edge.end,
-            "properties": edge.properties and _plain(edge.properties, f"()-[x:{quote_name(edge.type)}]->()", repairs),
+            "properties": repairs.plain(edge.type, edge.properties),
         }
 
 
-def _plain(properties: dict[str, Any], pattern: str, repairs: dict[str, None]) -> dict[str, Any]:
-    """Without nulls, and with temporal values as text that a statement in `repairs` will convert."""
-    if _SCALARS.issuperset(map(type, properties.values())):
-        return properties
-    plain = {}
-    for key, value in properties.items():
-        is_list = isinstance(value, list)
-        first = value[0] if is_list and value else value
-        if isinstance(first, Temporal):
-            name = f"{_TEMPORARY}_{first.kind}{'s' * is_list}_{key.encode().hex()}"
-            plain[name] = list(map(_text, value)) if is_list else _text(value)
-            converted = f"[item IN x.{name} | {first.kind}(item)]" if is_list else f"{first.kind}(x.{name})"
-            repairs[
-                f"MATCH {pattern} WHERE x.{name} IS NOT NULL SET x.{quote_name(key)} = {converted} REMOVE x.{name}"
-            ] = None
-        elif value is not None:
-            plain[key] = value
-    return plain
+def _updates(kind: str, key: str, given: dict[str, Any], plain: dict[str, Any]) -> Iterator[Entry]:
+    for name in given.keys() - plain.keys():
+        yield {"kind": f"remove_{kind}_property", f"{kind}_uuid": key, "property": name}
+    for name, value in plain.items():
+        yield {"kind": f"set_{kind}_property", f"{kind}_uuid": key, "property": name, "value": value}
+
+
+class _Repairs:
+    def __init__(self) -> None:
+        self._markers: dict[tuple[str, str], str] = {}
+        """By owner and action: the temporary property of those that need it. `\\0` in an action stands for that."""
+
+    def plain(self, owner: str, properties: dict[str, Any]) -> dict[str, Any]:
+        """What a composite transaction can take in place of these."""
+        if _SCALARS.issuperset(map(type, properties.values())):
+            return properties
+        plain: dict[str, Any] = {}
+        for key, value in properties.items():
+            if isinstance(value, Temporal):
+                plain[self._marker(owner, f"SET x.{quote_name(key)} = {value.kind}(x.\0)")] = _text(value)
+            elif value == []:
+                plain[self._marker(owner, f"SET x.{quote_name(key)} = []")] = True
+            elif isinstance(value, list) and isinstance(value[0], Temporal):
+                action = f"SET x.{quote_name(key)} = [item IN x.\0 | {value[0].kind}(item)]"
+                plain[self._marker(owner, action)] = list(map(_text, value))
+            elif value is not None:
+                plain[key] = value
+        return plain
+
+    def relabelling(self, added: tuple[str, ...], removed: tuple[str, ...]) -> dict[str, Any]:
+        """A repair for each label, since there can be far more sets of labels than labels."""
+        actions = [f"SET x:{quote_name(label)}" for label in added]
+        actions += [f"REMOVE x:{quote_name(label)}" for label in removed]
+        return {self._marker(NODES, action): True for action in actions}
+
+    def statements(self) -> Iterator[str]:
+        # An empty list stays a list only beside one with items, so these come last.
+        for (owner, action), marker in sorted(self._markers.items(), key=lambda item: item[0][1].endswith("[]")):
+            pattern = "(x)" if owner == NODES else f"()-[x:{quote_name(owner)}]->()"
+            yield f"MATCH {pattern} WHERE x.\0 IS NOT NULL {action} REMOVE x.\0".replace("\0", marker)
+
+    def _marker(self, owner: str, action: str) -> str:
+        return self._markers.setdefault((owner, action), f"{_TEMPORARY}_{len(self._markers)}")
 
 
 def _text(value: Temporal) -> str:

@@ -66,8 +66,7 @@ class Folder:
         """Make `target` a store that the engine can open. Returns the head that it holds."""
 
         def copy(head: bytes) -> bytes:
-            shutil.rmtree(target, ignore_errors=True)
-            target.mkdir(parents=True)
+            Folder(target).clear()
             if head != EMPTY:
                 generation = self._generation(head)
                 _copy_tree(generation, target / "generations" / generation.name, durable=False)
@@ -92,6 +91,10 @@ class Folder:
                 self._replace("FORMAT", _FORMAT)
         self.prune()
         return head
+
+    def clear(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+        self.path.mkdir(parents=True)
 
     def prune(self) -> None:
         """The engine keeps a full copy of the graph for every write. Only a user's own checkpoints need them."""
@@ -137,7 +140,7 @@ class Folder:
         with suppress(FileNotFoundError):
             known = known and (self.path / "FORMAT").read_bytes().split() == _FORMAT.split()
         if not known:
-            raise other_version(self.path)
+            raise BackendError(f"The graph in {self.path} was made by another version of GraphForge than 0.5. {_MOVE}")
         return self.path / "generations" / name
 
     def _replace(self, name: str, content: bytes) -> None:
@@ -156,10 +159,6 @@ class Folder:
 
     def _damaged(self, problem: str) -> NoReturn:
         raise BackendError(f"The graph in {self.path} is damaged: {problem}. Restore it from a backup.")
-
-
-def other_version(path: object) -> BackendError:
-    return BackendError(f"The graph in {path} was made by another version of GraphForge than 0.5. {_MOVE}")
 
 
 def _copy_tree(source: Path, target: Path, *, durable: bool) -> None:

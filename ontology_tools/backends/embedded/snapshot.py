@@ -61,15 +61,6 @@ class Snapshot:
             self._properties[owner] = self._table(file) if file else pa.schema({"id": _UUID}).empty_table()
         return self._properties[owner]
 
-    def values(self, owner: str, key: str) -> dict[bytes, Any]:
-        """Of one property, by the id of each node or edge that holds it."""
-        table = self.properties(owner)
-        if key not in table.schema.names[1:]:
-            return {}
-        held = pa.table({"id": table.column(0), "value": table[key]}).drop_null()
-        values = (row["value"] for row in decode_table(held.select(["value"])))
-        return dict(zip(held["id"].to_pylist(), values, strict=True))
-
     def changed_owners(self, before: "Snapshot") -> list[str]:
         return [owner for owner, file in self.owners.items() if self._files[file] != before._files.get(file)]
 

@@ -3,12 +3,16 @@
 import graphforge
 import pyarrow as pa
 
+from ontology_tools.backends.embedded import fidelity, merges, storable
 from ontology_tools.backends.embedded.batches import Batch, commits
 from ontology_tools.backends.embedded.engine import Row, execute
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.embedded.snapshot import Snapshot, ids_of
+from ontology_tools.backends.embedded.snapshot import NODES, Snapshot, ids_of
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.errors import QueryError
+from ontology_tools.syntax.patterns import patterns_of
+
+_MOST_WAITING = 300_000
 
 
 class Stage:
@@ -25,17 +29,20 @@ class Stage:
 
     def write(self, query: str, parameters: Row) -> pa.Table:
         self.flush()
+        if "[" in query:
+            self._check_types({name for hop in patterns_of(query).hops for name in hop.edge.names})
+        if (statement := merges.affordable(self.engine, query, parameters, self._now)) is None:
+            return pa.table({})
         self.touched = True
-        result = execute(self.engine, query, parameters)
-        self._advance()
+        result = execute(self.engine, statement, parameters)
+        fidelity.check_statement(statement, parameters, self._advance(), self._now)
         return result
 
     def apply(self, changes: Changes) -> dict[str, str]:
         if changes.delete_edges or changes.delete_nodes:
             self.flush()
         real = self._batch.add(changes)
-        # Waiting until the batch is as large as the graph keeps any number of applies linear in all.
-        if changes.delete_if_unlinked or len(self._batch) >= len(self._now.nodes) + len(self._now.edges):
+        if changes.delete_if_unlinked or len(self._batch) >= _MOST_WAITING:
             self.flush()
         if changes.delete_if_unlinked:
             linked = {*ids_of(self._now.edges["src_uuid"]), *ids_of(self._now.edges["dst_uuid"])}
@@ -43,14 +50,19 @@ class Stage:
         return real
 
     def flush(self) -> None:
+        """Every commit rewrites the whole graph, so changes wait until something needs to see them."""
         if not self._batch:
             return
         batch, self._batch = self._batch, Batch()
+        self._check_types({edge.type for edge in batch.create_edges})
         self._resolve(batch)
         self.touched = True
         for _ in commits(self.engine, batch):
             self._copy.prune()
-        self._advance()
+        fidelity.check_batch(batch, self._advance(), self._now)
+
+    def _check_types(self, named: set[str]) -> None:
+        storable.check_types([*(self._now.owners.keys() - {NODES}), *named])
 
     def _resolve(self, batch: Batch) -> None:
         """Deleting what is gone is no fault, but changing or linking it is."""

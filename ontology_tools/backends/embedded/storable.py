@@ -1,0 +1,80 @@
+"""The names and values that the engine can keep as they are, and what to tell a user about the rest."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from ontology_tools.backends.embedded.snapshot import NODES
+from ontology_tools.backends.values import Temporal
+from ontology_tools.errors import QueryError
+
+# The engine's own columns, which a property of the same name would hide or be hidden by.
+_OF_BOTH = {"node_uuid", "edge_uuid", "created_at"}
+_OF_NODES = _OF_BOTH | {"node_id", "type_id", "type_ids", "updated_at", "labels"}
+_OF_EDGES = _OF_BOTH | {"edge_id", "src_id", "dst_id", "src_uuid", "dst_uuid", "rel_type", "rel_type_name"}
+# A relationship type is used as a file name, as it stands.
+_NOT_IN_FILE_NAMES = re.compile(r'[/\\\x00-\x1f:*?"<>|]' if os.name == "nt" else r"[/\\\x00-\x1f]")
+_LONGEST_TYPE = 200
+_FILE_NAMES_IGNORE_CASE = sys.platform != "linux"
+_SCALARS = (bool, int, float, str)
+
+
+def refusal(owner: str, key: str, problem: str) -> QueryError:
+    holder = "node" if owner == NODES else f":{owner}"
+    return QueryError(f"The embedded engine cannot store the {holder} property '{key}' {problem} Nothing was written.")
+
+
+def clash(owner: str, key: str) -> QueryError:
+    scope = "on all nodes, whatever their labels" if owner == NODES else "on all relationships of a type"
+    return refusal(
+        owner,
+        key,
+        f"as given: it would turn a list or a date into text. A name that holds lists or dates must hold that one "
+        f"type {scope}. Use another name, or make the values text with toString().",
+    )
+
+
+def only_empty_lists(owner: str, key: str) -> QueryError:
+    return refusal(
+        owner,
+        key,
+        "as an empty list while no list of that name has items: it would become the text '[]'. "
+        "Leave the property out (or REMOVE it) where the list is empty.",
+    )
+
+
+def check_key(owner: str, key: str) -> None:
+    if key in (_OF_NODES if owner == NODES else _OF_EDGES) or not key:
+        raise refusal(owner, key, f"because it keeps that name for itself. Use another, such as '{key}_'.")
+
+
+def check_value(owner: str, key: str, value: Any) -> None:
+    """Null passes, as the absence of a property."""
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    for item in items:
+        if not isinstance(item, (*_SCALARS, Temporal)):
+            kind = {type(None): "null", dict: "map"}.get(type(item), type(item).__name__.lower())
+            inside = " inside a list" if isinstance(value, list) else ""
+            raise refusal(owner, key, f"with a {kind} value{inside}. Store it as text, such as JSON.")
+        if isinstance(item, int) and not -(2**63) <= item < 2**63:
+            raise refusal(owner, key, "with an integer of more than 64 bits. Store it as text.")
+    if len({item.kind if isinstance(item, Temporal) else type(item) for item in items}) > 1:
+        raise refusal(owner, key, "as a list of mixed types. Give all its items one type.")
+
+
+def check_types(names: Iterable[str]) -> None:
+    """Of relationships: those that a write names, with those in the graph."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if not name or _NOT_IN_FILE_NAMES.search(name) or len(name.encode(errors="replace")) > _LONGEST_TYPE:
+            raise QueryError(
+                f"The embedded engine cannot store the relationship type {name!r}, which it would use as a file name. "
+                "Use a short name of letters, digits and underscores. Nothing was written."
+            )
+        if _FILE_NAMES_IGNORE_CASE and seen.setdefault(name.casefold(), name) != name:
+            raise QueryError(
+                f"On this system the embedded engine cannot keep the relationship types {name!r} and "
+                f"{seen[name.casefold()]!r} apart. Spell them alike, or rename one. Nothing was written."
+            )

@@ -13,7 +13,8 @@ from ontology_tools.backends import MEMORY
 from ontology_tools.backends.embedded.folder import EMPTY, Folder
 from ontology_tools.backends.embedded.limits import Limits
 from ontology_tools.backends.embedded.pool import Pool, engine_is_installed, require_engine
-from ontology_tools.backends.embedded.statements import Row, StagedTransaction, Statements, scan_folder
+from ontology_tools.backends.embedded.replies import Columns, collector_paused
+from ontology_tools.backends.embedded.statements import Row, StagedTransaction, Statements
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Selection, Subgraph, Transaction
 from ontology_tools.errors import BackendError
 
@@ -37,14 +38,14 @@ class EmbeddedBackend(Statements):
         self._starting = threading.Lock()
 
     def scan(self, selection: Selection) -> Subgraph:
-        return scan_folder(self._readable(), selection) if self._folder else Subgraph({}, {})
+        if self.version() == EMPTY:
+            return Subgraph({}, {})
+        with collector_paused():
+            found: Columns = self._call(UNBOUNDED, "scan", selection)
+            return found.subgraph()
 
     def names(self) -> tuple[Sequence[str], Sequence[str]]:
-        if not self._folder or not (packed := self._readable().packed_tables()):
-            return [], []
-        from ontology_tools.backends.embedded.snapshot import Snapshot
-
-        return Snapshot(packed).names()
+        return ([], []) if self.version() == EMPTY else self._call(UNBOUNDED, "names")
 
     def version(self) -> Hashable:
         return self._folder.head() if self._folder else EMPTY
@@ -63,12 +64,12 @@ class EmbeddedBackend(Statements):
         from ontology_tools.backends.embedded.locks import writing_to
 
         pool, limits, published = self._started(), Limits(bounds, writing=True), None
-        folder = self._readable()
+        folder = pool.graph
         with writing_to(folder, limits):
             worker, head = pool.take(limits), folder.head()
             try:
                 worker.call(limits, "begin")
-                transaction = StagedTransaction(partial(worker.call, limits), folder)
+                transaction = StagedTransaction(partial(worker.call, limits))
                 yield transaction
                 if outcome := transaction.outcome():
                     if folder.head() != head:
@@ -95,12 +96,6 @@ class EmbeddedBackend(Statements):
         if self._pool or engine_is_installed():
             self._call(_PLANNING, "plan", query, parameters)
 
-    def _readable(self) -> Folder:
-        assert self._folder
-        if self._folder.head() != EMPTY:
-            require_engine()
-        return self._folder
-
     def _call(self, bounds: Bounds, method: str, *arguments: Any) -> Any:
         pool, limits = self._started(), Limits(bounds)
         worker = pool.take(limits)
@@ -119,6 +114,6 @@ class EmbeddedBackend(Statements):
             if not self._pool or self._pool.owner != os.getpid():
                 self._scratch = Scratch()
                 self._folder = self._folder or Folder(self._scratch.path / "graph", durable=False)
-                self._pool = Pool(self._folder.path, self._scratch.path, self._memory_limit)
+                self._pool = Pool(self._folder, self._scratch.path, self._memory_limit)
                 weakref.finalize(self, self._pool.close)
             return self._pool

@@ -18,7 +18,7 @@ from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.locks import Scratch
 from ontology_tools.backends.embedded.session import Session
 from ontology_tools.backends.embedded.snapshot import Snapshot
-from ontology_tools.backends.embedded.statements import StagedTransaction, Statements, scan_folder
+from ontology_tools.backends.embedded.statements import StagedTransaction, Statements
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Selection, Subgraph, Transaction
 from ontology_tools.backends.values import Edge
 from ontology_tools.errors import QueryError
@@ -36,7 +36,7 @@ class BorrowedBackend(Statements):
 
     def scan(self, selection: Selection) -> Subgraph:
         with self._lock:
-            return scan_folder(self._mirror(), selection)
+            return Snapshot(self._mirror().packed_tables()).scan(selection).subgraph()
 
     def names(self) -> tuple[Sequence[str], Sequence[str]]:
         with engine.engine_errors():
@@ -58,14 +58,14 @@ class BorrowedBackend(Statements):
             mirror = self._mirror()
             session = Session(mirror, mirror.path.parent / "stage")
             session.begin()
-            transaction = StagedTransaction(lambda method, *given: getattr(session, method)(*given), mirror)
+            transaction = StagedTransaction(lambda method, *given: getattr(session, method)(*given))
             yield transaction
             if bounds.cancellation:
                 bounds.cancellation.check()
             if outcome := transaction.outcome():
                 if self.version() != self._mirrored:
                     raise QueryError("The GraphForge object was written to meanwhile. Nothing was written; try again.")
-                before, after = (Snapshot(folder.packed_tables()).whole() for folder in (mirror, outcome))
+                before, after = (Snapshot(folder.packed_tables()).whole().subgraph() for folder in (mirror, outcome))
                 list(commits(self._graph, _difference(before, after)))
                 mirror.publish(outcome)
                 self._mirrored = self.version()

@@ -8,7 +8,7 @@ import graphforge
 import pyarrow as pa
 
 from ontology_tools.backends.embedded.decode import decode_table
-from ontology_tools.backends.embedded.failure import EngineError
+from ontology_tools.backends.embedded.replies import EngineError
 from ontology_tools.errors import BackendError, OntologyToolsError, QueryError
 
 Row = dict[str, Any]

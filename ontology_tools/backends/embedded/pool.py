@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.limits import Limits
 from ontology_tools.backends.protocol import UNBOUNDED
 from ontology_tools.errors import BackendError, OntologyToolsError, QueryError
@@ -162,8 +163,9 @@ class Worker:
 
 
 class Pool:
-    def __init__(self, graph: Path, scratch: Path, memory_limit: int) -> None:
-        self._settings = graph, scratch, memory_limit
+    def __init__(self, graph: Folder, scratch: Path, memory_limit: int) -> None:
+        self.graph = graph
+        self._settings = graph.path, scratch, memory_limit
         self._changed = threading.Condition()
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()

@@ -12,10 +12,12 @@ from ontology_tools.backends.embedded import engine
 from ontology_tools.backends.embedded.decode import decode_table
 from ontology_tools.backends.embedded.engine import Row
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.protocol import Changes
+from ontology_tools.backends.embedded.replies import Columns
+from ontology_tools.backends.protocol import Changes, Selection
 from ontology_tools.errors import BackendError
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # imported when needed: a worker that only runs queries starts faster without them
+    from ontology_tools.backends.embedded.snapshot import Snapshot
     from ontology_tools.backends.embedded.stage import Stage
 
 _COPY_LIFETIME = 3600
@@ -38,6 +40,12 @@ class Session:
         if self._stage:
             self._stage.flush()
         return engine.read(self._stage.engine if self._stage else self._for_reading(), query, parameters, limit)
+
+    def scan(self, selection: Selection) -> Columns:
+        return self._snapshot().scan(selection)
+
+    def names(self) -> tuple[list[str], list[str]]:
+        return self._snapshot().names()
 
     def open_stream(self, query: str, parameters: Row) -> None:
         self._pages = engine.pages(self._for_reading(), query, parameters)
@@ -81,6 +89,11 @@ class Session:
     @cached_property
     def _blank(self) -> graphforge.GraphForge:
         return graphforge.GraphForge()
+
+    def _snapshot(self) -> "Snapshot":
+        from ontology_tools.backends.embedded.snapshot import Snapshot
+
+        return self._stage.snapshot() if self._stage else Snapshot(self._graph.packed_tables())
 
     def _for_reading(self) -> graphforge.GraphForge:
         opened = self._up_to_date(reuse=True)

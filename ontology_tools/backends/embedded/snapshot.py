@@ -1,5 +1,6 @@
 """A stored graph, read straight from its Parquet tables: far quicker than queries, and needs no engine."""
 
+import sys
 from functools import cached_property, reduce
 from pathlib import PurePosixPath
 from typing import Any
@@ -9,8 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ontology_tools.backends.embedded.decode import decode_table
-from ontology_tools.backends.protocol import Selection, Subgraph
-from ontology_tools.backends.values import Edge, Node
+from ontology_tools.backends.embedded.replies import Columns
+from ontology_tools.backends.protocol import Selection
 from ontology_tools.errors import BackendError
 
 NODES = ""
@@ -79,7 +80,7 @@ class Snapshot:
     def names(self) -> tuple[list[str], list[str]]:
         return sorted(self.label_counts()), sorted(pc.unique(self.edges["rel_type_name"]).to_pylist())
 
-    def scan(self, selection: Selection) -> Subgraph:
+    def scan(self, selection: Selection) -> Columns:
         parts = [self._linking(*link) for link in selection.links]
         edges = self.edges.filter(reduce(pc.or_, parts)) if parts else self.edges.slice(0, 0)
         ids = [edges["src_uuid"], edges["dst_uuid"]]
@@ -89,10 +90,10 @@ class Snapshot:
                 holders = table.column(0).filter(table[mark].is_valid())
                 ids.append(holders.filter(pc.is_in(holders, self._labelled(label))))
         wanted = pa.chunked_array([chunk for part in ids for chunk in part.chunks], _UUID)
-        return self._subgraph(self.nodes.filter(pc.is_in(self.nodes["node_uuid"], wanted)), edges)
+        return self._columns(self.nodes.filter(pc.is_in(self.nodes["node_uuid"], wanted)), edges)
 
-    def whole(self) -> Subgraph:
-        return self._subgraph(self.nodes, self.edges)
+    def whole(self) -> Columns:
+        return self._columns(self.nodes, self.edges)
 
     def _linking(self, start: str | None, name: str, end: str | None) -> pa.ChunkedArray:
         matches = pc.equal(self.edges["rel_type_name"], name)
@@ -107,19 +108,19 @@ class Snapshot:
         rows = pc.list_parent_indices(labels).filter(pc.is_in(labels.flatten(), numbers))
         return self.nodes["node_uuid"].take(rows)
 
-    def _subgraph(self, nodes: pa.Table, edges: pa.Table) -> Subgraph:
+    def _columns(self, nodes: pa.Table, edges: pa.Table) -> Columns:
         node_ids, edge_ids = ids_of(nodes["node_uuid"]), ids_of(edges["edge_uuid"])
         numbers = list(map(tuple, nodes["type_ids"].to_pylist()))
         labels = {each: tuple(sorted(self._labels[number] for number in each)) for each in set(numbers)}
-        properties = self._held([NODES], nodes["node_uuid"])
-        found = map(Node, node_ids, map(labels.__getitem__, numbers), properties)
         starts, ends = (
-            map(node_ids.__getitem__, pc.index_in(edges[column], nodes["node_uuid"]).to_pylist())
+            list(map(node_ids.__getitem__, pc.index_in(edges[column], nodes["node_uuid"]).to_pylist()))
             for column in ("src_uuid", "dst_uuid")
         )
-        types = edges["rel_type_name"].to_pylist()
-        links = map(Edge, edge_ids, types, starts, ends, self._held(list(set(types)), edges["edge_uuid"]))
-        return Subgraph(dict(zip(node_ids, found, strict=True)), dict(zip(edge_ids, links, strict=True)))
+        types = list(map(sys.intern, edges["rel_type_name"].to_pylist()))
+        return Columns(
+            (node_ids, list(map(labels.__getitem__, numbers)), self._held([NODES], nodes["node_uuid"])),
+            (edge_ids, types, starts, ends, self._held(list(set(types)), edges["edge_uuid"])),
+        )
 
     def _held(self, owners: list[str], ids: pa.ChunkedArray) -> list[dict[str, Any]]:
         """The properties of each of `ids`. Most columns are mostly empty, so only what is there is decoded."""

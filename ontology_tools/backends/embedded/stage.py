@@ -24,6 +24,10 @@ class Stage:
         self._first = self._now = Snapshot(copy.packed_tables())
         self._batch = Batch()
 
+    def snapshot(self) -> Snapshot:
+        self.flush()
+        return self._now
+
     def changed(self) -> bool:
         return self.touched and not self._now.holds_the_same_as(self._first)
 

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any
 
 from ontology_tools.backends.embedded.dialect import explain_failure, translate
-from ontology_tools.backends.embedded.failure import EngineError
 from ontology_tools.backends.embedded.folder import Folder
+from ontology_tools.backends.embedded.replies import Columns, EngineError, collector_paused
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Changes, Rows, Selection, Subgraph, Transaction
 from ontology_tools.errors import BackendError, QueryError
 from ontology_tools.syntax.effects import effects_of
@@ -72,9 +72,9 @@ class Statements(ABC):
 class StagedTransaction:
     """As on Neo4j, it is of no more use once the engine has failed in it."""
 
-    def __init__(self, session: Callable[..., Any], graph: Folder) -> None:
+    def __init__(self, session: Callable[..., Any]) -> None:
         """`session` takes the name of a method of a `Session` that has begun, and its arguments."""
-        self._session, self._graph = session, graph
+        self._session = session
         self._failed = False
         self._keep = True
 
@@ -83,8 +83,9 @@ class StagedTransaction:
         return _run(partial(self._call, method), query, parameters, bounds.max_rows)
 
     def scan(self, selection: Selection) -> Subgraph:
-        staged = self._call("staged")
-        return scan_folder(Folder(staged) if staged else self._graph, selection)
+        with collector_paused():
+            found: Columns = self._call("scan", selection)
+            return found.subgraph()
 
     def apply(self, changes: Changes) -> dict[str, str]:
         real: dict[str, str] = self._call("apply", changes)
@@ -107,14 +108,6 @@ class StagedTransaction:
         result = self._session(method, *arguments)
         self._failed = False
         return result
-
-
-def scan_folder(folder: Folder, selection: Selection) -> Subgraph:
-    if not (packed := folder.packed_tables()):
-        return Subgraph({}, {})
-    from ontology_tools.backends.embedded.snapshot import Snapshot
-
-    return Snapshot(packed).scan(selection)
 
 
 def _run(execute: Callable[..., list[Row]], query: str, parameters: Mapping[str, Any] | None, most: int | None) -> Rows:

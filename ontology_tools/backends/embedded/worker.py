@@ -19,14 +19,14 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     threading.Thread(target=_end_with_parent, args=(requests.fileno(), parent, home), daemon=True).start()
-    # pyarrow would import numpy, for nothing: that is a third of our start-up.
-    sys.modules["numpy"] = None  # type: ignore[assignment]
+    # pyarrow would import these for nothing, which takes longer than all the rest of our start-up.
+    sys.modules["numpy"] = sys.modules["pandas"] = None  # type: ignore[assignment]
 
     from ontology_tools.backends.embedded.folder import Folder
     from ontology_tools.backends.embedded.session import Session
 
     session = Session(Folder(graph), home)
-    gc.freeze()
+    gc.set_threshold(1_000_000)  # large results and batches hold no cycles, and looking for them doubles their cost
     reply = None
     while True:
         try:

@@ -1,0 +1,39 @@
+"""What a worker sends besides rows. It lives here so that the parent need import neither the engine nor Arrow."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from ontology_tools.backends.protocol import Subgraph
+from ontology_tools.backends.values import Edge, Node
+from ontology_tools.errors import QueryError
+
+
+class EngineError(QueryError):
+    """The engine's own words, which the dialect may be able to improve."""
+
+
+class Columns(NamedTuple):
+    """A list for each field of `Node` and of `Edge`, which pickles many times faster than the objects do."""
+
+    nodes: tuple[list[Any], ...]
+    edges: tuple[list[Any], ...]
+
+    def subgraph(self) -> Subgraph:
+        return Subgraph(
+            dict(zip(self.nodes[0], map(Node, *self.nodes), strict=True)),
+            dict(zip(self.edges[0], map(Edge, *self.edges), strict=True)),
+        )
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Looking for cycles among a large scan's new objects takes longer than making them, and finds none."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _BATCH = 64
 _PROBE = "Grandmother hummed quietly while the grey moth settled on her sleeve."
 """A text that asks for no tool."""
-_DECOYS = ("qzxv kjwq pfft zzrk", "Hello. OK, yes, thank you.")
+_DECOYS = ("qzxv kjwq pfft zzrk", "Thanks!", "Hello, OK.")
 _NAMING_ATTRIBUTES = ("model", "model_name", "model_id", "deployment")
 
 

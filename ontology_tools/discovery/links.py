@@ -41,7 +41,9 @@ def dependencies(catalog: Catalog, tool: Tool) -> Iterator[tuple[Tool, Derived |
 
 def is_blocked(catalog: Catalog, tool: Tool) -> bool:
     """Whether it depends on a tool that is missing, hidden, or deprecated with nothing in its place."""
-    return tool.name in catalog.blocked or not all(current(catalog, name) for name in tool.depends_on)
+    return tool.name in catalog.blocked or (
+        bool(tool.depends_on) and not all(current(catalog, name) for name in tool.depends_on)
+    )
 
 
 def derived_edge(tool: Tool, key: str, target: str) -> Derived | None:

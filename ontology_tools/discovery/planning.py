@@ -1,13 +1,12 @@
 """Chains of tools that reach a data model or a tool."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Confidence, Tool
-from ontology_tools.discovery import solver
 from ontology_tools.discovery.links import (
     cost_of,
     current,
@@ -15,14 +14,13 @@ from ontology_tools.discovery.links import (
     derived_edge,
     is_blocked,
     names_in,
-    tools_by,
     weakest,
 )
-from ontology_tools.discovery.solver import Action
+from ontology_tools.discovery.solver import Action, Facts, Problem, Solver
 from ontology_tools.errors import ToolCallError, did_you_mean
 
-# The solver's facts are of two kinds, and a data model may share its name with a tool.
-_DATA, _RAN = "data:", "ran:"
+_RAN = "\0ran "
+"""The solver's facts are the names of data models and, after this mark, of tools that have run."""
 _NAMES_SHOWN = 10
 
 
@@ -101,31 +99,31 @@ def _quoted(text: str) -> str:
 def plan(catalog: Catalog, goal: str, have: Iterable[str] = ()) -> Plan:
     """The cheapest chain that produces a data model or ends in a tool. `have` names data, or tools that have run."""
     have = names_in(have)
-    held = _facts_at_hand(catalog, have)
-    givers = catalog.memo("givers", lambda: _givers(catalog))
     last = _goal_tool(catalog, goal, have)
-    wanted = _needs(catalog, last) if last else frozenset([_DATA + goal])
-    solved = solver.cheapest(givers, held, wanted)
+    problem = Problem(_facts_at_hand(catalog, have), _needs(catalog, last) if last else frozenset([goal]))
+    solver = catalog.memo("solver", lambda: Solver(_actions(catalog)))
+    solved = solver.cheapest(problem)
     if solved is None:
-        raise _no_plan(catalog, givers, last.name if last else goal, have, held, wanted)
+        raise _no_plan(catalog, solver, problem, last.name if last else goal)
     actions, exact = solved
     tools = [catalog.live[action.name] for action in actions]
     if last:
-        return Plan(last.name, _steps(catalog, [*tools, last], held, None), exact)
-    return Plan(goal, _steps(catalog, tools, held, goal), exact)
+        return Plan(last.name, _steps(catalog, [*tools, last], problem), exact)
+    return Plan(goal, _steps(catalog, tools, problem), exact)
 
 
-def _is_data(catalog: Catalog, name: str) -> bool:
-    return name in tools_by(catalog, "produces") or name in tools_by(catalog, "requires")
+def _data_models(catalog: Catalog) -> frozenset[str]:
+    tools = catalog.live.values()
+    return catalog.memo("data models", lambda: frozenset().union(*{tool.requires + tool.produces for tool in tools}))
 
 
 def _goal_tool(catalog: Catalog, goal: str, have: frozenset[str]) -> Tool | None:
     """None when the goal is a data model."""
     name = catalog.aliases.get(goal, goal)
-    if _is_data(catalog, goal) or (goal in have and name not in catalog.tools):
+    if goal in _data_models(catalog) or (goal in have and name not in catalog.tools):
         return None
     if name not in catalog.tools:
-        hint = did_you_mean(goal, [*tools_by(catalog, "produces"), *catalog.live])
+        hint = did_you_mean(goal, [*catalog.live, *sorted(_data_models(catalog))])
         raise NoPlanError(f"No tool produces '{goal[:100]}', and no tool has that name.{hint}", [goal])
     tool = current(catalog, name)
     if tool is None:
@@ -135,48 +133,45 @@ def _goal_tool(catalog: Catalog, goal: str, have: frozenset[str]) -> Tool | None
     return tool
 
 
-def _facts_at_hand(catalog: Catalog, have: frozenset[str]) -> frozenset[str]:
-    facts = {_DATA + name for name in have}
-    for name in have:
-        if not _is_data(catalog, name) and (tool := current(catalog, catalog.aliases.get(name, name))):
-            facts |= {_RAN + tool.name, *(_DATA + model for model in tool.produces)}
+def _facts_at_hand(catalog: Catalog, have: frozenset[str]) -> Facts:
+    facts = {name for name in have if not name.startswith(_RAN)}
+    for name in have - _data_models(catalog):
+        if tool := current(catalog, catalog.aliases.get(name, name)):
+            facts.remove(name)
+            facts |= {_RAN + tool.name, *tool.produces}
     return frozenset(facts)
 
 
-def _needs(catalog: Catalog, tool: Tool) -> frozenset[str]:
-    ran = [_RAN + needed.name for needed, _ in dependencies(catalog, tool)] if tool.depends_on else []
-    return frozenset([_DATA + model for model in tool.requires] + ran)
+def _needs(catalog: Catalog, tool: Tool) -> Facts:
+    ran = tuple(_RAN + needed.name for needed, _ in dependencies(catalog, tool)) if tool.depends_on else ()
+    return frozenset(tool.requires + ran)
 
 
-def _givers(catalog: Catalog) -> dict[str, list[Action]]:
-    """By fact, the tools that give it. Of tools that need and give the same, only the cheapest is kept."""
-    usable = [tool for tool in catalog.live.values() if not is_blocked(catalog, tool)]
-    awaited = {needed.name for tool in usable if tool.depends_on for needed, _ in dependencies(catalog, tool)}
-    actions: dict[tuple[frozenset[str], frozenset[str]], Action] = {}
-    for tool in sorted(usable, key=lambda tool: (cost_of(tool), bool(tool.derived), tool.name)):
-        gives = frozenset([_DATA + model for model in tool.produces] + [_RAN + tool.name] * (tool.name in awaited))
-        if gives and (effect := (_needs(catalog, tool), gives)) not in actions:
-            actions[effect] = Action(tool.name, cost_of(tool), *effect)
-    givers: dict[str, list[Action]] = {}
-    for action in actions.values():
-        for fact in action.gives:
-            givers.setdefault(fact, []).append(action)
-    return givers
-
-
-def _steps(catalog: Catalog, tools: list[Tool], held: frozenset[str], goal_data: str | None) -> list[Step]:
-    source: dict[str, str] = {}
+def _actions(catalog: Catalog) -> list[Action]:
+    """Of tools that need and give the same, only the cheapest is kept, and a declared one before an inferred one."""
+    tools = catalog.live.values()
+    awaited = {needed.name for tool in tools if tool.depends_on for needed, _ in dependencies(catalog, tool)}
+    best: dict[tuple[tuple[str, ...], ...], Tool] = {}
     for tool in tools:
-        for model in tool.produces:
-            if _DATA + model not in held:
-                source.setdefault(model, tool.name)
-    used = {goal_data, *(model for tool in tools for model in tool.requires)}
+        gives = (*tool.produces, _RAN + tool.name) if tool.name in awaited else tool.produces
+        if gives and not is_blocked(catalog, tool):
+            rival = best.setdefault(effect := (tool.requires, tool.depends_on, gives), tool)
+            if rival is not tool and (cost_of(tool), bool(tool.derived)) < (cost_of(rival), bool(rival.derived)):
+                best[effect] = tool
+    return [
+        Action(tool.name, cost_of(tool), _needs(catalog, tool), frozenset(gives)) for (*_, gives), tool in best.items()
+    ]
+
+
+def _steps(catalog: Catalog, tools: list[Tool], problem: Problem) -> list[Step]:
+    used = problem.goals.union(*(tool.requires for tool in tools)) - problem.have
+    source = {model: tool.name for tool in reversed(tools) for model in tool.produces if model in used}
 
     def step(tool: Tool) -> Step:
         after: dict[str, list[str]] = {}
         edges = []
         for needed, derived in dependencies(catalog, tool):
-            if _RAN + needed.name not in held:
+            if _RAN + needed.name not in problem.have:
                 after[needed.name] = []
                 edges.append(derived and derived._replace(key="depends on", target=needed.name))
         requires, produces = sorted(set(tool.requires)), sorted(set(tool.produces))
@@ -184,50 +179,37 @@ def _steps(catalog: Catalog, tools: list[Tool], held: frozenset[str], goal_data:
             edges.append(derived_edge(tool, "requires", model))
             if model in source:
                 after.setdefault(source[model], []).append(model)
-        supplied = [model for model in produces if model in used and source.get(model) == tool.name]
-        rests_on = [edge for edge in edges + [derived_edge(tool, "produces", model) for model in supplied] if edge]
-        confidence = weakest(edge.confidence for edge in rests_on)
-        inferred = [f"{edge.key} {edge.target}" for edge in rests_on]
+        edges += [derived_edge(tool, "produces", model) for model in produces if source.get(model) == tool.name]
+        confidence = weakest(edge.confidence for edge in edges if edge)
+        inferred = [f"{edge.key} {edge.target}" for edge in edges if edge]
         return Step(tool.name, requires, produces, cost_of(tool), after, confidence, inferred)
 
     return [step(tool) for tool in tools]
 
 
-def _no_plan(
-    catalog: Catalog,
-    givers: Mapping[str, Sequence[Action]],
-    goal: str,
-    have: frozenset[str],
-    held: frozenset[str],
-    wanted: frozenset[str],
-) -> NoPlanError:
-    def lacking(facts: frozenset[str]) -> set[str]:
-        reached = solver.reachable(solver.leading_to(givers, facts, wanted), facts)
-        return set(wanted.union(*(action.needs for action in solver.leading_to(givers, reached, wanted))) - reached)
+def _no_plan(catalog: Catalog, solver: Solver, problem: Problem, goal: str) -> NoPlanError:
+    dead_ends = {fact for fact in solver.lacking(problem) if not solver.can_give(fact)}
+    unproduced, unavailable = _data_and_tools(dead_ends)
+    circular, stuck = _data_and_tools(solver.lacking(problem._replace(have=problem.have | dead_ends)))
+    missing = sorted(unproduced + ([model for model in circular if model != goal] or circular))
+    causes = {
+        "Missing data that no available tool produces": unproduced,
+        "Missing data whose producers wait in a cycle": circular,
+        "A cycle keeps these tools from running first": stuck,
+        "These tools depend on one that is not available": unavailable,
+    }
+    message = f"No plan reaches '{goal}'."
+    message += "".join(f" {cause}: {_listed(names)}." for cause, names in causes.items() if names)
+    for name in _data_and_tools(problem.have - _data_models(catalog))[0][:_NAMES_SHOWN]:
+        if hint := did_you_mean(name, missing):
+            message += f" No tool uses '{name[:100]}'.{hint}"
+    return NoPlanError(message, missing)
 
-    def data_in(facts: Iterable[str]) -> list[str]:
-        return sorted(fact.removeprefix(_DATA) for fact in facts if fact.startswith(_DATA))
 
-    dead_ends = {fact for fact in lacking(held) if fact not in givers}
-    in_cycles = lacking(held | dead_ends)
-    unproduced = data_in(dead_ends)
-    circular = [model for model in data_in(in_cycles) if model != goal]
-    causes = []
-    if unproduced:
-        causes.append(f"Missing data that no available tool produces: {_listed(unproduced)}.")
-    if circular:
-        causes.append(f"Missing data whose producers wait for one another: {_listed(circular)}.")
-    if len(unproduced) < len(dead_ends):
-        causes.append("A tool on the way depends on one that is not available.")
-    if stuck := sorted(fact.removeprefix(_RAN) for fact in in_cycles if fact.startswith(_RAN)):
-        causes.append(f"A cycle keeps these tools from running first: {_listed(stuck)}.")
-    missing = sorted(unproduced + circular) or data_in(wanted - held if _DATA + goal in wanted else ())
-    if not causes:
-        causes.append("Every tool that produces it also requires it.")
-    for name in sorted(have)[:_NAMES_SHOWN]:
-        if not _is_data(catalog, name) and name not in catalog.tools and (hint := did_you_mean(name, missing)):
-            causes.append(f"No tool uses '{name[:100]}'.{hint}")
-    return NoPlanError(f"No plan reaches '{goal}'. {' '.join(causes)}", missing)
+def _data_and_tools(facts: Iterable[str]) -> tuple[list[str], list[str]]:
+    facts = sorted(facts)
+    tools = [fact.removeprefix(_RAN) for fact in facts if fact.startswith(_RAN)]
+    return [fact for fact in facts if not fact.startswith(_RAN)], tools
 
 
 def _listed(names: list[str]) -> str:

@@ -70,17 +70,24 @@ def substitutes(catalog: Catalog, tool_name: str, top_k: int = 3) -> list[dict[s
         if not own.isdisjoint(theirs):
             similarity.update(dict.fromkeys(names, len(own & theirs) / len(own | theirs)))
 
-    edges = [(current(catalog, name), derived_edge(tool, "similar_to", name)) for name in tool.similar_to]
-    for pointing in tools_by(catalog, "similar_to").get(tool.name, ()):
-        edges.append((pointing, derived_edge(pointing, "similar_to", tool.name)))
-    for other, derived in edges:
-        if other:
-            least = _SIMILARITY_OF_DERIVED_EDGE if derived else _SIMILARITY_OF_DECLARED_EDGE
-            similarity[other.name] = max(least, similarity.get(other.name, 0))
-
+    for name, least in catalog.memo("similar", lambda: _similar_by_edge(catalog)).get(tool.name, ()):
+        similarity[name] = max(least, similarity.get(name, 0))
     similarity.pop(tool.name, None)
     best = heapq.nsmallest(top_k, [(-value, name) for name, value in similarity.items()])
     return [{"name": name, "similarity": -negated} for negated, name in best]
+
+
+def _similar_by_edge(catalog: Catalog) -> dict[str, list[tuple[str, float]]]:
+    similar: dict[str, list[tuple[str, float]]] = {}
+    for tool in catalog.tools.values():
+        for name in tool.similar_to:
+            derived = derived_edge(tool, "similar_to", name)
+            similarity = _SIMILARITY_OF_DERIVED_EDGE if derived else _SIMILARITY_OF_DECLARED_EDGE
+            for one, other in ((tool.name, name), (name, tool.name)):
+                if offered := current(catalog, other):
+                    for asked in {one, catalog.replacement(one) or one}:
+                        similar.setdefault(asked, []).append((offered.name, similarity))
+    return similar
 
 
 def _names_by_capabilities(catalog: Catalog) -> dict[frozenset[str], list[str]]:

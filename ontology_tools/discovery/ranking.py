@@ -41,7 +41,7 @@ def best_hits(
 
     offered = (index for index in _best_first(scores, count) if only(tools[index]))
     best = {index: words.shared(terms, index) for index in islice(offered, count)}
-    if not any(closeness[index] >= close or any(term.telling for term in shared) for index, shared in best.items()):
+    if not any(closeness[index] > close or any(term.telling for term in shared) for index, shared in best.items()):
         best = {}
     top = max((scores[index] for index in best), default=1)
     hits = [
@@ -68,5 +68,5 @@ def _why(shared: list[Term], closeness: float, close: float) -> str:
     quoted = ", ".join(f"'{word}'" for word in list(dict.fromkeys(exact or [t.word for t in shared]))[:_WORDS_SHOWN])
     reasons = [f"matches {quoted}" if exact else f"has words that begin like {quoted}"] if shared else []
     if closeness >= _RELATED:
-        reasons.append("close in meaning" if closeness >= close else "loosely related in meaning")
+        reasons.append("close in meaning" if closeness > close else "loosely related in meaning")
     return "; ".join(reasons)

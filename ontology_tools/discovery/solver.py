@@ -1,127 +1,199 @@
 """The cheapest actions that bring about a set of facts, when each needs all its facts and none takes any away.
 
 The problem is NP-hard. A greedy plan comes first. Branch and bound then improves on it or proves it best,
-with the landmark-cut lower bound of Helmert and Domshlak (2009).
+with the landmark-cut lower bound of Helmert and Domshlak.
 """
 
-import heapq
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from heapq import heappop, heappush
+from math import fsum, inf
 from typing import NamedTuple
 
-BUDGET = 50_000
-"""How many times the exact search may look at an action. Counting work, not time, makes answers repeatable."""
+BUDGET = 20_000
+"""How many times branch and bound may look at an action. Counting work, not time, makes answers repeatable."""
 _ROUNDING = 1e-9
-_START = ""
+_CEILING = 1e200
+"""Adding up needs counts shared work twice, which can double a cost at every step."""
+_START = "\0"
 """The fact that holds from the outset. An action that needs nothing needs this."""
+
+Facts = frozenset[str]
 
 
 class Action(NamedTuple):
     name: str
     cost: float
-    needs: frozenset[str]
-    gives: frozenset[str]
+    needs: Facts
+    gives: Facts
+
+
+class Problem(NamedTuple):
+    have: Facts
+    goals: Facts
 
 
 class _Reach(NamedTuple):
     cost: dict[str, float]
-    """Of each fact that can be reached, in the order of reaching."""
+    """Of each fact that was reached."""
     giver: dict[str, int]
     """By fact, the action that gave it at that cost."""
     last_need: dict[int, str]
-    """By action that can run, its dearest need."""
+    """The dearest need of each action that became able to run, in that order."""
 
 
-class _Problem:
-    """Actions are known by their places in `actions`."""
+class Solver:
+    """Built once for many problems. Inside, actions are known by their places in the sequence."""
 
-    def __init__(self, actions: Sequence[Action], have: frozenset[str], goals: frozenset[str]) -> None:
-        self.actions, self.have, self.goals = actions, have, goals
-        self.costs = [action.cost for action in actions]
-        self.needs = [action.needs - have or frozenset([_START]) for action in actions]
-        self.users: dict[str, list[int]] = {}
-        self.givers: dict[str, list[int]] = {}
-        for index, action in enumerate(actions):
-            for fact in self.needs[index]:
-                self.users.setdefault(fact, []).append(index)
-            for fact in action.gives:
-                self.givers.setdefault(fact, []).append(index)
-        self.work = 0
+    def __init__(self, actions: Sequence[Action]) -> None:
+        start = frozenset([_START])
+        self._actions = actions
+        self._costs = [action.cost for action in actions]
+        self._needs = [action.needs or start for action in actions]
+        self._gives = [action.gives for action in actions]
+        self._need_counts = list(map(len, self._needs))
+        self._users, self._givers = _by_fact(self._needs), _by_fact(self._gives)
 
-    def only(self, indexes: Iterable[int]) -> "_Problem":
-        return _Problem([self.actions[index] for index in indexes], self.have, self.goals)
+    def can_give(self, fact: str) -> bool:
+        return fact in self._givers
 
-    def reach(self, costs: Sequence[float], *, additive: bool = False) -> _Reach:
-        """Dijkstra's search. Several needs cost as much as the dearest, a lower bound, or else their sum."""
-        self.work += len(costs)
-        found = _Reach({}, {}, {})
-        settled, giver, last_need = found
-        unmet = list(map(len, self.needs))
-        best = {_START: 0.0}
-        queue = [(0.0, _START)]
+    def cheapest(self, problem: Problem) -> tuple[list[Action], bool] | None:
+        """A plan in running order, and whether it is proven cheapest. None if there is no plan."""
+        reach = self._reach(self._costs, problem.have, additive=True, until=problem.goals)
+        if not problem.goals <= reach.cost.keys():
+            return None
+        greedy = self._plan_from(reach, problem)
+        if not _total(greedy):
+            return greedy, True
+        return Solver(self._promising(problem, _to_beat(greedy)))._improve(problem, greedy)
+
+    def lacking(self, problem: Problem) -> set[str]:
+        """The facts out of reach that are goals, or that a giver of such a fact needs."""
+        reached = set(self._reach(self._costs, problem.have).cost)
+        wanted = list(problem.goals - reached)
+        seen = reached.union(wanted)
+        for fact in wanted:
+            for index in self._givers.get(fact, ()):
+                wanted += self._needs[index] - seen
+                seen |= self._needs[index]
+        return set(wanted)
+
+    def _reach(
+        self,
+        costs: Sequence[float],
+        have: Facts,
+        *,
+        additive: bool = False,
+        until: Facts = frozenset(),
+        limit: float = inf,
+    ) -> _Reach:
+        """Dijkstra's search. Several needs cost as much as the dearest, which is a lower bound, or else their sum."""
+        settled, giver, last_need = found = _Reach({}, {}, {})
+        needs, gives, unmet, awaited = self._needs, self._gives, list(self._need_counts), len(until)
+        best = dict.fromkeys([_START, *have], 0.0)
+        queue = sorted((0.0, fact) for fact in best)
         while queue:
-            cost, fact = heapq.heappop(queue)
+            cost, fact = heappop(queue)
             if fact in settled:
                 continue
             settled[fact] = cost
-            for index in self.users.get(fact, ()):
+            if fact in until and not (awaited := awaited - 1):
+                break
+            for index in self._users.get(fact, ()):
                 unmet[index] -= 1
                 if not unmet[index]:
                     last_need[index] = fact
-                    before = math.fsum(map(settled.__getitem__, self.needs[index])) if additive else cost
+                    before = min(fsum(map(settled.__getitem__, needs[index])), _CEILING) if additive else cost
                     after = before + costs[index]
-                    for given in self.actions[index].gives:
-                        if after < best.get(given, math.inf):
+                    for given in gives[index]:
+                        if after < best.get(given, limit):
                             best[given], giver[given] = after, index
-                            heapq.heappush(queue, (after, given))
+                            heappush(queue, (after, given))
         return found
 
-    def plan_from(self, reach: _Reach) -> list[Action]:
+    def _plan_from(self, reach: _Reach, problem: Problem) -> list[Action]:
         """The givers of the goals, and of their needs in turn, in an order that can run."""
         chosen = set()
-        wanted = list(self.goals)
+        wanted = list(problem.goals)
         while wanted:
-            if (fact := wanted.pop()) != _START and (index := reach.giver[fact]) not in chosen:
+            if (index := reach.giver.get(wanted.pop())) is not None and index not in chosen:
                 chosen.add(index)
-                wanted += self.needs[index]
-        return _without_idle([self.actions[index] for index in reach.last_need if index in chosen], self)
+                wanted += self._needs[index]
+        return _without_idle([self._actions[index] for index in reach.last_need if index in chosen], problem)
 
-    def could_beat(self, limit: float) -> list[int]:
+    def _promising(self, problem: Problem, limit: float) -> list[Action]:
         """The actions that lie on some path from the start to a goal that costs less than the limit."""
-        reach = self.reach(self.costs)
-        kept, seen = set(), set()
-        queue = [(0.0, goal) for goal in sorted(self.goals)]
+        reach = self._reach(self._costs, problem.have, limit=limit)
+        kept, seen = set(), {_START, *problem.have}
+        queue = sorted((0.0, goal) for goal in problem.goals)
         while queue:
-            onward, fact = heapq.heappop(queue)
+            onward, fact = heappop(queue)
             if fact not in seen:
                 seen.add(fact)
-                for index in self.givers.get(fact, ()):
-                    cost = onward + self.costs[index]
+                for index in self._givers.get(fact, ()):
+                    cost = onward + self._costs[index]
                     if index in reach.last_need and reach.cost[reach.last_need[index]] + cost < limit:
                         kept.add(index)
-                        for need in self.needs[index] - seen:
-                            heapq.heappush(queue, (cost, need))
-        return sorted(kept)
+                        for need in self._needs[index] - seen:
+                            heappush(queue, (cost, need))
+        return [self._actions[index] for index in sorted(kept)]
 
-    def unavoidable(self) -> set[int]:
+    def _improve(self, problem: Problem, best: list[Action]) -> tuple[list[Action], bool]:
+        """Each branch takes some actions, which then count as free, and bans others."""
+        branches: list[tuple[list[int], list[int]]] = [(self._unavoidable(problem), [])]
+        work, to_beat = 0, _to_beat(best)
+        while branches:
+            taken, banned = branches.pop()
+            costs = list(self._costs)
+            for index in taken:
+                costs[index] = 0
+            for index in banned:
+                costs[index] = inf
+            bound = fsum(self._costs[index] for index in taken)
+            landmarks: list[list[int]] = []
+            while bound < to_beat:
+                if work > BUDGET:
+                    return best, False
+                work += len(costs)
+                reach = self._reach(costs, problem.have)
+                remaining, goal = max((reach.cost.get(goal, inf), goal) for goal in problem.goals)
+                if bound + remaining >= to_beat:
+                    break
+                if remaining:
+                    landmarks.append(self._landmark(costs, reach, goal))
+                    least = min(costs[index] for index in landmarks[-1])
+                    bound += least
+                    for index in landmarks[-1]:
+                        costs[index] -= least
+                    continue
+                if _total(plan := self._plan_from(reach, problem)) < to_beat:
+                    best, to_beat = plan, _to_beat(plan)
+                if landmarks and bound < to_beat:
+                    smallest = min(landmarks, key=len)
+                    choices = sorted(smallest, key=costs.__getitem__)
+                    branches += reversed([([*taken, each], banned + choices[:at]) for at, each in enumerate(choices)])
+                break
+        return best, True
+
+    def _unavoidable(self, problem: Problem) -> list[int]:
         """The only giver of a goal is in every plan, and so on for its needs."""
         found = set()
-        wanted = list(self.goals)
+        wanted = list(problem.goals - problem.have)
         while wanted:
-            givers = self.givers.get(wanted.pop(), ())
+            givers = self._givers.get(wanted.pop(), ())
             if len(givers) == 1 and givers[0] not in found:
                 found.add(givers[0])
-                wanted += self.needs[givers[0]]
-        return found
+                wanted += self._needs[givers[0]] - problem.have
+        return sorted(found)
 
-    def landmark(self, costs: Sequence[float], reach: _Reach, goal: str) -> list[int]:
+    def _landmark(self, costs: Sequence[float], reach: _Reach, goal: str) -> list[int]:
         """Actions of which every plan holds one: those that enter the zone from which the goal comes free."""
         zone, entering = {goal}, set()
         edge = [goal]
         while edge:
-            for index in self.givers.get(edge.pop(), ()):
+            for index in self._givers.get(edge.pop(), ()):
                 need = reach.last_need.get(index)
-                if need is None or costs[index] == math.inf:
+                if need is None or costs[index] == inf:
                     continue
                 if costs[index]:
                     entering.add(index)
@@ -131,74 +203,15 @@ class _Problem:
         return sorted(index for index in entering if reach.last_need[index] not in zone)
 
 
-def cheapest(
-    givers: Mapping[str, Sequence[Action]], have: frozenset[str], goals: frozenset[str]
-) -> tuple[list[Action], bool] | None:
-    """A plan in running order, and whether it is proven cheapest. None if there is no plan."""
-    problem = _Problem(leading_to(givers, have, goals), have, goals - have)
-    reach = problem.reach(problem.costs, additive=True)
-    if not all(goal in reach.cost for goal in problem.goals):
-        return None
-    greedy = problem.plan_from(reach)
-    return _improve(problem.only(problem.could_beat(_to_beat(greedy))), greedy) if greedy else ([], True)
+def _by_fact(facts_by_action: Sequence[Facts]) -> dict[str, list[int]]:
+    actions = defaultdict(list)
+    for index, facts in enumerate(facts_by_action):
+        for fact in facts:
+            actions[fact].append(index)
+    return dict(actions)
 
 
-def leading_to(givers: Mapping[str, Sequence[Action]], have: frozenset[str], goals: frozenset[str]) -> list[Action]:
-    """The actions that give a goal, or a need of one that does, and so on."""
-    found: dict[str, Action] = {}
-    seen = set(have | goals)
-    wanted = list(goals - have)
-    while wanted:
-        for action in givers.get(wanted.pop(), ()):
-            found[action.name] = action
-            if not action.needs <= seen:
-                wanted += action.needs - seen
-                seen |= action.needs
-    return [found[name] for name in sorted(found)]
-
-
-def reachable(actions: Sequence[Action], have: frozenset[str]) -> frozenset[str]:
-    problem = _Problem(actions, have, frozenset())
-    return have.union(problem.reach([0] * len(actions)).cost)
-
-
-def _improve(problem: _Problem, best: list[Action]) -> tuple[list[Action], bool]:
-    """Each branch takes some actions, which then count as free, and bans others."""
-    branches = [(tuple(sorted(problem.unavoidable())), tuple[int, ...]())]
-    while branches:
-        taken, banned = branches.pop()
-        costs = list(problem.costs)
-        for index in taken:
-            costs[index] = 0
-        for index in banned:
-            costs[index] = math.inf
-        bound = math.fsum(problem.costs[index] for index in taken)
-        landmarks = []
-        while bound < _to_beat(best):
-            if problem.work > BUDGET:
-                return best, False
-            reach = problem.reach(costs)
-            remaining, goal = max((reach.cost.get(goal, math.inf), goal) for goal in problem.goals)
-            if bound + remaining >= _to_beat(best):
-                break
-            if remaining:
-                landmarks.append(problem.landmark(costs, reach, goal))
-                least = min(costs[index] for index in landmarks[-1])
-                bound += least
-                for index in landmarks[-1]:
-                    costs[index] -= least
-                continue
-            if _total(plan := problem.plan_from(reach)) < _to_beat(best):
-                best = plan
-            if landmarks and bound < _to_beat(best):
-                smallest = min(landmarks, key=len)
-                choices = sorted(smallest, key=costs.__getitem__)
-                branches += reversed([((*taken, index), (*banned, *choices[:at])) for at, index in enumerate(choices)])
-            break
-    return best, True
-
-
-def _without_idle(plan: list[Action], problem: _Problem) -> list[Action]:
+def _without_idle(plan: list[Action], problem: Problem) -> list[Action]:
     """Drop each action that gives only what an earlier one gave, or what no later one needs."""
     held, news = set(problem.have), []
     for action in plan:
@@ -213,7 +226,7 @@ def _without_idle(plan: list[Action], problem: _Problem) -> list[Action]:
 
 
 def _total(plan: list[Action]) -> float:
-    return math.fsum(action.cost for action in plan)
+    return fsum(action.cost for action in plan)
 
 
 def _to_beat(plan: list[Action]) -> float:

@@ -1,15 +1,14 @@
 """What search reads of a tool."""
 
-from functools import lru_cache
+import re
 from typing import NamedTuple
 
-from ontology_tools.catalog.inference import parameter_names
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.discovery.words import spaced
 
-TOOLS_REMEMBERED = 2**15
-"""Work on a tool's text outlives the snapshot, so a reload or another role's index repeats little of it."""
+_PARAMETER = re.compile(r"\$([^\W\d]\w*)")
+"""Much quicker than `Tool.parameters`, and a false find in a string is only one more word to search."""
 
 
 class Texts(NamedTuple):
@@ -33,7 +32,9 @@ def _texts(catalog: Catalog, tool: Tool) -> Texts:
     ]
     if tool.cypher_query:
         declared = {each.name for each in tool.declared}
-        parameters += [spaced(name) for name in _parameter_names(tool.cypher_query) if name not in declared]
+        parameters += [
+            spaced(name) for name in dict.fromkeys(_PARAMETER.findall(tool.cypher_query)) if name not in declared
+        ]
     return Texts(
         tool.name, " ".join(tool.aliases), tool.description, " ".join(capabilities), " ".join(parameters), tool.examples
     )
@@ -41,8 +42,3 @@ def _texts(catalog: Catalog, tool: Tool) -> Texts:
 
 def _entry(name: str, description: str) -> str:
     return f"{spaced(name)}: {description}" if description else spaced(name)
-
-
-@lru_cache(maxsize=TOOLS_REMEMBERED)
-def _parameter_names(query: str) -> tuple[str, ...]:
-    return tuple(parameter_names(query))

@@ -14,6 +14,7 @@ from ontology_tools.discovery.words import questions_and_context, spaced
 _NAME_WEIGHT, _DESCRIPTION_WEIGHT, _WHOLE_WEIGHT, _EXAMPLE_WEIGHT = 0.5, 1.0, 2.0, 1.0
 _QUESTION_SHARE = 0.4
 _CHANCE, _CHANCE_PER_DOUBLING = 0.15, 0.015
+_DECOY_MARGIN = 0.01
 
 
 class VectorIndex:
@@ -39,7 +40,7 @@ class VectorIndex:
         # The more tools there are, the closer one of them comes to anything.
         chance = _CHANCE + _CHANCE_PER_DOUBLING * math.log2(len(self._vectors))
         decoy = self._closeness(self._embedder.decoys, direction).max()
-        return self._closeness(self._vectors, direction), max(chance, decoy)
+        return self._closeness(self._vectors, direction), max(chance, decoy + _DECOY_MARGIN)
 
     def _closeness(self, vectors: Vectors, direction: Vectors) -> Scores:
         return ((vectors @ direction).astype(np.float64) - self._unrelated) / (1 - self._unrelated)

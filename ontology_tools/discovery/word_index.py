@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ontology_tools.discovery.texts import TOOLS_REMEMBERED, Texts
+from ontology_tools.discovery.texts import Texts
 from ontology_tools.discovery.words import (
     COURTESY_STEMS,
     STOP_WORDS,
@@ -81,11 +81,13 @@ def _compound_key(words: Sequence[str]) -> int:
 def _keys_of(token: str) -> tuple[int, ...]:
     words = words_in(token)
     roots = [stem(word) for word in words if word not in STOP_WORDS]
-    return (*map(hash, roots), *map(_prefix_key, roots), *([_compound_key(words)] if len(words) > 1 else ()))
+    compounds = [parts for part in {token, *token.split("_")} if len(parts := words_in(part)) > 1]
+    return *map(hash, roots), *map(_prefix_key, roots), *map(_compound_key, compounds)
 
 
-@lru_cache(maxsize=TOOLS_REMEMBERED)
+@lru_cache(maxsize=2**15)
 def _postings(texts: Texts) -> tuple[NDArray[np.int64], Scores]:
+    """Outlives the snapshot, so that a reload, or another role's index, reads only the texts that are new."""
     counts: dict[int, float] = {}
     body = " ".join([texts.aliases, texts.description, texts.capabilities, *texts.examples])
     for text, weight in ((texts.name, _NAME_WEIGHT), (body, 1), (texts.parameters, _PARAMETER_WEIGHT)):

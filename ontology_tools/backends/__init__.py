@@ -1,8 +1,11 @@
 """The graph engines, behind one protocol. Nothing outside this package imports `neo4j` or `graphforge`."""
 
+import atexit
 import os
 import re
 import sys
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from ontology_tools.backends.protocol import Backend
@@ -31,6 +34,18 @@ def open_backend(
         f"A {type(graph).__name__} is not a graph. Pass a folder, ':memory:', a bolt:// or neo4j:// URL, "
         "a neo4j.Driver (not an async one), a GraphForge or a Backend."
     )
+
+
+def check_portable(query: str, parameters: Mapping[str, Any]) -> None:
+    """Raise `QueryError` if the embedded engine would not run the statement."""
+    _scratch_graph().check(query, parameters)
+
+
+@cache
+def _scratch_graph() -> Backend:
+    graph = open_backend(MEMORY)
+    atexit.register(graph.close)
+    return graph
 
 
 def is_url(graph: object) -> bool:

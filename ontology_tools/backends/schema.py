@@ -1,14 +1,17 @@
 """What the data looks like, judged from a bounded sample."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from ontology_tools.backends.protocol import Backend
+from ontology_tools.backends.protocol import Backend, Bounds
 from ontology_tools.backends.values import Point, Temporal
+from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import quote_name
 
 SAMPLE_SIZE = 100
+_BOUNDS = Bounds(timeout=10)
 _TYPE_NAMES = {bool: "boolean", int: "integer", float: "float", str: "string", list: "list", Point: "point"}
 
 PropertyTypes = Mapping[str, frozenset[str]]
@@ -25,15 +28,16 @@ class Schema:
 def sample_schema(backend: Backend, wanted: Callable[[str], bool]) -> Schema:
     """Sample each label and relationship type whose name is `wanted`."""
 
-    def sample(pattern: str, name: str) -> PropertyTypes:
-        rows = backend.run(f"MATCH {pattern.format(quote_name(name))} RETURN x LIMIT {SAMPLE_SIZE}").rows
-        return property_types(row["x"].properties for row in rows)
+    def sample(pattern: str, names: Sequence[str]) -> dict[str, PropertyTypes]:
+        found = {}
+        for name in filter(wanted, names):
+            with suppress(QueryError):  # one unreadable label must not hide every tool
+                query = f"MATCH {pattern.format(quote_name(name))} RETURN x LIMIT {SAMPLE_SIZE}"
+                found[name] = property_types(row["x"].properties for row in backend.run(query, bounds=_BOUNDS).rows)
+        return found
 
     labels, types = backend.names()
-    return Schema(
-        {label: sample("(x:{})", label) for label in labels if wanted(label)},
-        {name: sample("()-[x:{}]->()", name) for name in types if wanted(name)},
-    )
+    return Schema(sample("(x:{})", labels), sample("()-[x:{}]->()", types))
 
 
 def property_types(samples: Iterable[Mapping[str, Any]]) -> PropertyTypes:

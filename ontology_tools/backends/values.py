@@ -101,3 +101,15 @@ def _fraction(nanoseconds: int) -> str:
 
 def _parts(sign: str, **amounts: int) -> str:
     return "".join(f"{sign}{amount}{unit}" for unit, amount in amounts.items() if amount)
+
+
+def from_python(value: Any) -> Any:
+    """A caller's value, with its tuples, dates and times (at any depth) made into ours."""
+    match value:
+        case list() | tuple():
+            return [from_python(item) for item in value]
+        case dict():
+            return {key: from_python(item) for key, item in value.items()}
+        case dt.date() | dt.time() | dt.timedelta():
+            return temporal_of(value)
+    return value

@@ -3,9 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from ontology_tools.backends.schema import Schema
-from ontology_tools.catalog.parameter import NUMBER_OR_STRING, Parameter
+from ontology_tools.backends.protocol import Backend
+from ontology_tools.backends.schema import Schema, sample_schema
+from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES, TYPES
+from ontology_tools.catalog.parameter import Parameter
+from ontology_tools.catalog.vocabulary import LABELS
+from ontology_tools.catalog.vocabulary import TYPES as CATALOG_TYPES
 from ontology_tools.syntax.patterns import Patterns, PropertyUse, patterns_of
 from ontology_tools.syntax.tokens import Kind, tokenize
 
@@ -13,30 +18,62 @@ _ORDERING = {"<", ">", "<=", ">="}
 _COMPARISON = _ORDERING | {"=", "<>", "!="}
 _ARITHMETIC = {"+", "-", "*", "/", "%", "^"}
 _TEXT_FUNCTIONS = {"tolower", "toupper", "lower", "upper", "trim", "ltrim", "rtrim", "split", "replace", "substring"}
-_ARGUMENT_TYPES = dict.fromkeys(_TEXT_FUNCTIONS, "string") | {"date": "date", "datetime": "datetime"}
-_PARAMETER_TYPES = {"string", "integer", "float", "boolean", "date", "datetime", "list"}
+_ARGUMENT_TYPES = dict.fromkeys(_TEXT_FUNCTIONS, "string") | {name: name for name in TEMPORAL_TYPES}
+_UNNAMED_SAMPLED = 20
+_UNLABELLED = re.compile(r"[(\[]\s*+\w*+\s*+\{|\(\s*+\w++\s*+\)|\[\w++\]")
 _MAYBE_PARAMETER = re.compile(r"\$(\w*)")
 
 
-def parameter_names(query: str) -> list[str]:
-    return list(dict.fromkeys(token.name for token in tokenize(query) if token.kind is Kind.PARAMETER))
+def unused_parameters(query: str | None, declared: Iterable[Parameter]) -> list[str]:
+    if query is None:
+        return []
+    if any(mark in query for mark in "'\"`/"):
+        used = {token.name for token in tokenize(query) if token.kind is Kind.PARAMETER}
+    else:  # with no string or comment to hide in, every $ is a parameter
+        used = set(_MAYBE_PARAMETER.findall(query))
+    return [parameter.name for parameter in declared if parameter.name not in used]
 
 
-def may_have_undeclared(query: str, declared: Iterable[Parameter]) -> bool:
+def needs_inference(query: str, declared: Iterable[Parameter]) -> bool:
     """A quick test that needs no tokens. False is certain."""
-    return not {parameter.name for parameter in declared}.issuperset(_MAYBE_PARAMETER.findall(query))
+    typed = {parameter.name for parameter in declared if parameter.type}
+    return not typed.issuperset(_MAYBE_PARAMETER.findall(query))
 
 
-def infer_parameters(query: str, declared: tuple[Parameter, ...], sample: Schema) -> tuple[Parameter, ...]:
-    if not may_have_undeclared(query, declared):
-        return ()
+def sample_for(data: Backend, queries: str) -> Schema:
+    """Samples what these queries name. A few other names are added, for patterns that have no label."""
+    if not queries:
+        return Schema()
+    queries = queries.replace("``", "`")
+    spare = iter(range(_UNNAMED_SAMPLED)) if _UNLABELLED.search(queries) else iter(())
+
+    def wanted(name: str) -> bool:
+        return name in queries or (name not in LABELS and name not in CATALOG_TYPES and next(spare, None) is not None)
+
+    return sample_schema(data, wanted)
+
+
+def complete_parameters(query: str, declared: tuple[Parameter, ...], sample: Schema) -> tuple[Parameter, ...]:
+    """The declared parameters, each with a type, and then the undeclared ones."""
+    inferred = infer_parameters(query, sample) if needs_inference(query, declared) else {}
+    complete = []
+    for parameter in declared:
+        found = inferred.pop(parameter.name, None)
+        if not parameter.type:
+            found = found or Parameter(parameter.name)
+            parameter = replace(parameter, type=found.type, items=found.items, guessed=found.guessed)
+        complete.append(parameter)
+    return (*complete, *inferred.values())
+
+
+def infer_parameters(query: str, sample: Schema) -> dict[str, Parameter]:
+    """Every parameter of the query, as its use and the data suggest it."""
     uses = _Uses(patterns_of(query), sample)
     places: dict[str, list[int]] = defaultdict(list)
     for index, token in enumerate(uses.patterns.tokens):
         if token.kind is Kind.PARAMETER:
             places[token.name].append(index)
-    known = {parameter.name for parameter in declared}
-    return tuple(uses.parameter(name, indexes) for name, indexes in places.items() if name not in known)
+    return {name: uses.parameter(name, indexes) for name, indexes in places.items()}
 
 
 class _Uses:
@@ -109,7 +146,7 @@ class _Uses:
         else:
             return
         for name in names or sampled:
-            yield from _PARAMETER_TYPES & sampled.get(name, {}).get(use.key, frozenset())
+            yield from TYPES.keys() & sampled.get(name, {}).get(use.key, frozenset())
 
 
 def _one_type(evidence: Iterable[str]) -> str | None:

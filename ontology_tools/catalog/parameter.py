@@ -1,9 +1,14 @@
-"""One input of a tool."""
+"""One input of a tool, and the values that it accepts."""
 
+import json
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any
 
-NUMBER_OR_STRING = "number or string"
+from ontology_tools.catalog.coercion import coerce, shown
+from ontology_tools.errors import did_you_mean
+
+_CHOICES_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -12,7 +17,7 @@ class Parameter:
 
     name: str
     type: str = "string"
-    """string, integer, float, boolean, date, datetime, list or map. Inference may also give `number or string`."""
+    """A key of `coercion.TYPES`. In `Tool.declared` it is empty if the author left it to inference."""
     description: str = ""
     required: bool = True
     default: Any = field(default=None, hash=False)
@@ -26,13 +31,51 @@ class Parameter:
     guessed: bool = False
     """Nothing in the query or the data told us the type."""
 
+    def accept(self, value: object) -> Any:
+        """The value as this parameter's type, or a ValueError that says what is wanted instead."""
+        accepted = coerce(self.type, value)
+        if self.type != "list":
+            return self._within_limits(accepted)
+        try:
+            return [self._within_limits(coerce(self.items or "", item)) for item in accepted]
+        except ValueError as error:
+            raise ValueError(f"has an item that {error}") from None
+
+    def _within_limits(self, value: Any) -> Any:
+        if self.enum and value not in self.enum:
+            choices = ", ".join(json.dumps(each, ensure_ascii=False) for each in self.enum[:_CHOICES_SHOWN])
+            more = ", ..." if len(self.enum) > _CHOICES_SHOWN else ""
+            hint = did_you_mean(value, map(str, self.enum)) if isinstance(value, str) else ""
+            raise ValueError(f"must be one of {choices}{more}, not {shown(value)}.{hint}")
+        if isinstance(value, int | float):
+            if self.minimum is not None and value < self.minimum:
+                raise ValueError(f"must be at least {self.minimum}, not {value}.")
+            if self.maximum is not None and value > self.maximum:
+                raise ValueError(f"must be at most {self.maximum}, not {value}.")
+        if self.pattern and isinstance(value, str) and not matcher(self.pattern).isinstance_python(value):
+            raise ValueError(f"must match the pattern {self.pattern}, which {shown(value)} does not.")
+        return value
+
     def as_config(self) -> dict[str, Any]:
         """The declaration as a tool file gives it, without the name."""
-        config: dict[str, Any] = {"type": self.type}
-        for each in fields(self):
-            value = getattr(self, each.name)
-            if each.name not in ("name", "guessed") and value != each.default:
-                config[each.name] = list(value) if isinstance(value, tuple) else value
+        config: dict[str, Any] = {"type": self.type} if self.type else {}
+        for key, unset in _OPTIONAL_KEYS.items():
+            if (value := getattr(self, key)) != unset:
+                config[key] = list(value) if isinstance(value, tuple) else value
         if self.default is not None:
             config.pop("required", None)
         return config
+
+
+_OPTIONAL_KEYS = {each.name: each.default for each in fields(Parameter) if each.name not in ("name", "type", "guessed")}
+
+
+@lru_cache(maxsize=1024)
+def matcher(pattern: str) -> Any:
+    """Pydantic's regex engine takes linear time, so no argument can stall us, as one could with `re`."""
+    from pydantic_core import SchemaError, SchemaValidator, core_schema
+
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=pattern))
+    except SchemaError as error:
+        raise ValueError(f"is not a pattern that can be used ({str(error).splitlines()[-1].strip()}).") from None

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ontology_tools.backends.schema import Schema
-from ontology_tools.catalog.inference import infer_parameters
+from ontology_tools.catalog.inference import complete_parameters
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.syntax.effects import Effects, effects_of
 
 Confidence = Literal["EXTRACTED", "INFERRED", "AMBIGUOUS"]
-FILE_KEYS_THAT_HOLD_ONE_NAME = ("returns", "domain", "for_class")
+_KEYS_THAT_HOLD_ONE_NAME = ("returns", "domain", "for_class")
 
 
 class Derived(NamedTuple):
@@ -67,9 +67,7 @@ class Tool:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        if self.cypher_query is None:
-            return self.declared
-        return self.declared + infer_parameters(self.cypher_query, self.declared, self.sample)
+        return complete_parameters(self.cypher_query or "", self.declared, self.sample)
 
     @cached_property
     def effects(self) -> Effects:
@@ -88,17 +86,20 @@ class Tool:
     def as_config(self) -> dict[str, Any]:
         """The tool under the keys of a tool file, without those that say nothing."""
         config: dict[str, Any] = {}
-        for key in (each.name for each in fields(self) if each.compare):
+        for key in _DEFINING_FIELDS:
             value = getattr(self, key)
             if value is None or value in ((), "") or (value is False and key != "writes"):
                 continue
             if key == "declared":
                 config["parameters"] = {parameter.name: parameter.as_config() for parameter in value}
             elif isinstance(value, tuple):
-                config[key] = value[0] if len(value) == 1 and key in FILE_KEYS_THAT_HOLD_ONE_NAME else list(value)
+                config[key] = value[0] if len(value) == 1 and key in _KEYS_THAT_HOLD_ONE_NAME else list(value)
             else:
                 config[key] = value
         return config
+
+
+_DEFINING_FIELDS = [each.name for each in fields(Tool) if each.compare]
 
 
 def digest_of(value: object) -> str:

@@ -90,13 +90,13 @@ def matching_brackets(tokens: list[Token]) -> dict[int, int]:
 
 def _read_chain(found: Patterns, partner: dict[int, int], index: int, seen: set[int]) -> None:
     before = found.at(index - 1)
-    # `SHORTEST (a)-->(b)` looks like a call until its arrow.
-    is_call = before.kind is Kind.NAME or before.tag == "CALL"
+    # Alone, `(x)` after anything else is an argument or a bracketed expression.
+    stands_for_a_node = before.tag in ("MATCH", "CREATE", "MERGE", "INSERT", ",", "=", "{")
     node = _element(found, partner, index)
     if node is None:
         return
     arrow = _arrow(found, partner, partner[index] + 1)
-    if arrow or not is_call:
+    if arrow or stands_for_a_node:
         found.nodes.append(node)
     while arrow:
         edge, direction, index = arrow

@@ -1,0 +1,352 @@
+"""A mapping with the keys of a tool file, checked and made into a Tool. Files and graphs both come through here."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ontology_tools.backends.schema import type_name
+from ontology_tools.catalog.coercion import TYPES, Unquoted, coerce, from_json_text, shown, untyped
+from ontology_tools.catalog.parameter import Parameter, matcher
+from ontology_tools.catalog.tool import Derived, Tool
+from ontology_tools.catalog.vocabulary import LINKS
+from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
+from ontology_tools.syntax.statements import single_statement
+
+Reader = Callable[[Any], Any]
+TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_SPELLINGS = {name: name for name in TYPES} | {
+    "str": "string",
+    "text": "string",
+    "int": "integer",
+    "long": "integer",
+    "number": "float",
+    "double": "float",
+    "bool": "boolean",
+    "array": "list",
+    "object": "map",
+    "dict": "map",
+}
+_MISNOMERS = {"query": "cypher_query", "cypher": "cypher_query", "statement": "cypher_query", "params": "parameters"}
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class Fault(DefinitionError):
+    """What is wrong, and the keys that lead to it, from which a file format finds the line."""
+
+    def __init__(self, problem: str, *path: str | int) -> None:
+        super().__init__(problem)
+        self.path = path
+
+
+def tool_from_config(config: object, *, origin: str | None = None, derived: tuple[Derived, ...] = ()) -> Tool:
+    values = read_keys(config, TOOL_KEYS, "A tool")
+    if "name" not in values:
+        raise Fault("A tool needs a `name`.")
+    if ("cypher_query" in values) == ("endpoint" in values):
+        both = "endpoint" in values
+        raise Fault(
+            f"It has {'both' if both else 'neither'} a query {'and' if both else 'nor'} an `endpoint`. Give one."
+        )
+    tool = Tool(declared=values.pop("parameters", ()), origin=origin, derived=derived, **values)
+    try:
+        effects = tool.effects
+    except QueryError as error:
+        raise Fault(str(error), "cypher_query") from None
+    if effects.schema:
+        raise Fault(f"A tool cannot run {effects.schema}. Put that in a script.", "cypher_query")
+    if effects.writes and not tool.writes:
+        raise Fault(f"The query writes ({effects.writes}). If that is meant, add `writes: true`.", "cypher_query")
+    return replace(tool, tests=tuple(_typed_test(test, tool) for test in tool.tests)) if tool.tests else tool
+
+
+def plain_key(key: object) -> str:
+    return str(key).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def read_keys(config: object, readers: Mapping[str, Reader], what: str) -> dict[str, Any]:
+    """Each key's value as its reader gives it. Keys may come in any case; those without a value are left out."""
+    if not isinstance(config, Mapping):
+        raise Fault(f"{what} must be a mapping of keys to values, not {shown(config)}.")
+    values: dict[str, Any] = {}
+    for written, value in config.items():
+        key = written if written in readers else plain_key(written)
+        if key not in readers:
+            if str(written).lower().startswith("x-"):
+                continue
+            raise Fault(f"Unknown key '{written}'.{_advice(key, value, readers)}", written)
+        if key in values:
+            raise Fault(f"The key '{key}' is given twice. Keep one.", written)
+        try:
+            is_absent = value is None or (type(value) is Unquoted and value in ("", "~", "null"))
+            if is_absent and key in ("roles", "bind", "restricted"):
+                raise ValueError("is empty. Give it a value, or remove the key.")
+            values[key] = None if is_absent else readers[key](value)
+        except Fault as fault:
+            raise Fault(str(fault), written, *fault.path) from None
+        except (ValueError, QueryError) as error:
+            raise Fault(f"`{key}` {error}" if isinstance(error, ValueError) else str(error), written) from None
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _advice(key: str, value: object, readers: Mapping[str, Reader]) -> str:
+    if _MISNOMERS.get(key) in readers:
+        return f" Did you mean '{_MISNOMERS[key]}'?"
+    if hint := did_you_mean(key, readers):
+        return hint
+    if value == "":
+        return " If it is the end of a text that holds a comma, put that text in quotes."
+    return f" The keys are: {', '.join(readers)}. Start a key of your own with x-."
+
+
+def _text(value: object) -> str:
+    if type(value) is not str:
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            raise ValueError(f"must be text, not {shown(value)}. Put it in quotes.")
+        value = str(value)
+    if not value.isascii() and re.search("[\ud800-\udfff]", value):
+        raise ValueError("holds half of a surrogate pair, which is no character. Remove it.")
+    return value
+
+
+def _trimmed(value: object) -> str:
+    return _text(value).strip()
+
+
+def _label(value: object) -> str:
+    if name := _trimmed(value):
+        return name
+    raise ValueError("holds an empty name. Fill it in, or remove it.")
+
+
+def _tool_name(value: object) -> str:
+    if TOOL_NAME.fullmatch(name := _text(value)):
+        return name
+    raise ValueError(f"must be 1 to 64 letters, digits, _ or -, which {shown(name)} is not.")
+
+
+def _query(value: object) -> str:
+    query = _trimmed(value)
+    return single_statement(query) if ";" in query or query[:1] in "/" else query
+
+
+def _flag(value: object) -> bool:
+    if (flag := _FLAGS.get(str(value).strip().lower())) is None:
+        raise ValueError(f"must be true or false, not {shown(value)}.")
+    return flag
+
+
+def _number(value: object) -> float:
+    with suppress(ValueError):
+        return int(coerce("integer", value))
+    return float(coerce("float", value))
+
+
+def _at_least(least: float, read: Reader) -> Reader:
+    def checked(value: object) -> Any:
+        if (number := read(value)) < least:
+            raise ValueError(f"must be at least {least}, not {number}.")
+        return number
+
+    return checked
+
+
+def _integer(value: object) -> Any:
+    return coerce("integer", value)
+
+
+def _items(value: object) -> list[Any]:
+    items = from_json_text(value)
+    return list(items) if isinstance(items, list | tuple) else [value]
+
+
+def read_names(value: object, read: Reader = _label) -> tuple[str, ...]:
+    """One name, or a list of them."""
+    if type(value) is Unquoted and "," in value:
+        raise ValueError(f"holds a comma. Write [{value}] for a list, or put one name in quotes.")
+    return tuple(dict.fromkeys(map(read, value if type(value) is list else _items(value))))
+
+
+def _tool_names(value: object) -> tuple[str, ...]:
+    return read_names(value, _tool_name)
+
+
+def _roles(value: object) -> tuple[str, ...]:
+    if roles := read_names(value):
+        return roles
+    raise ValueError("is empty. Remove it to open the tool to all, or write `restricted: true` to close it.")
+
+
+def _type(value: object) -> str:
+    if isinstance(value, Mapping) and "type" in value:  # `items: {type: string}`, as JSON Schema has it
+        value = read_keys(value, dict.fromkeys(("type", "name", "description"), _text), "`items`")["type"]
+    if (name := _trimmed(value).lower()) in _SPELLINGS:
+        return _SPELLINGS[name]
+    raise ValueError(f"must be one of {', '.join(list(TYPES)[:-1])}, not {shown(name)}.{did_you_mean(name, TYPES)}")
+
+
+def _pattern(value: object) -> str:
+    matcher(pattern := _text(value))
+    return pattern
+
+
+def _as_given(value: object) -> object:
+    return value
+
+
+def _parameters(value: object) -> tuple[Parameter, ...]:
+    value = from_json_text(value)
+    if not isinstance(value, Mapping | list | tuple):
+        raise ValueError(f"must map each name to its declaration, like `id: {{type: string}}`, not {shown(value)}.")
+    parameters: dict[str, Parameter] = {}
+    for key, declaration in value.items() if isinstance(value, Mapping) else enumerate(value):
+        try:
+            parameter = _parameter(key, declaration)
+            if parameter.name in parameters:
+                raise Fault("It is declared twice. Keep one.")
+        except Fault as fault:
+            name = key if isinstance(key, str) or not isinstance(declaration, Mapping) else declaration.get("name", key)
+            raise Fault(f"Parameter {shown(name)}: {fault}", key, *fault.path) from None
+        parameters[parameter.name] = parameter
+    return tuple(parameters.values())
+
+
+def _parameter(key: str | int, declaration: object) -> Parameter:
+    if declaration is None or isinstance(declaration, str):
+        declaration = {"type" if isinstance(key, str) else "name": declaration}
+    values = read_keys(declaration, PARAMETER_KEYS, "Its declaration")
+    if isinstance(key, str) and values.setdefault("name", str(key)) != key:
+        raise Fault(f"It also says `name: {values['name']}`. Keep one name.")
+    if not (name := values.pop("name", "").removeprefix("$")):
+        raise Fault("It needs a `name`.")
+    default, enum = values.pop("default", None), values.pop("enum", None)
+    if values.get("embed"):  # the model passes text, whatever the query takes
+        values |= {"type": "string", "items": None}
+    if "type" not in values:
+        values["type"] = "list" if "items" in values else _type_of(enum or [default], "pattern" in values)
+    parameter = Parameter(name, **values)
+    _refuse_idle_limits(parameter)
+    if parameter.bind and (default is not None or not parameter.required):
+        raise Fault("A bound parameter is always required. Remove its `default` or `required: false`.", "bind")
+    try:
+        if enum is not None:
+            key, choices = "enum", (parameter.items or "") if parameter.type == "list" else parameter.type
+            parameter = replace(parameter, enum=tuple(coerce(choices, choice) for choice in enum))
+        if default is not None:
+            key = "default"
+            parameter = replace(parameter, default=parameter.accept(default), required=False)
+    except ValueError as error:
+        raise Fault(f"`{key}` {error}", key) from None
+    return parameter
+
+
+def _enum(value: object) -> list[Any]:
+    if choices := coerce("list", value):
+        return list(choices)
+    raise ValueError("is empty, so no value could be passed. List the choices, or remove it.")
+
+
+def _type_of(examples: list[Any], is_text: bool) -> str:
+    """The type that a default or the choices imply. Empty if there are none."""
+    if is_text:
+        return "string"
+    meanings = (each.meaning if isinstance(each, Unquoted) else each for each in examples if each is not None)
+    names = {"map" if isinstance(each, Mapping) else type_name(each) for each in meanings}
+    if len(names) > 1:
+        return "float" if names == {"integer", "float"} else "string"
+    return _SPELLINGS.get(names.pop(), "string") if names else ""
+
+
+def _refuse_idle_limits(parameter: Parameter) -> None:
+    """A limit that would silently not be enforced is a fault."""
+    kind = parameter.items if parameter.type == "list" else parameter.type
+    low, high = parameter.minimum, parameter.maximum
+    if (low, high) != (None, None) and kind not in ("integer", "float"):
+        raise Fault("`minimum` and `maximum` apply to numbers. Give it the type integer or float, or remove them.")
+    if low is not None and high is not None and low > high:
+        raise Fault(f"`minimum` ({low}) is above `maximum` ({high}). Swap them.", "minimum")
+    if parameter.pattern and kind != "string":
+        raise Fault("`pattern` applies to strings. Change the type, or remove it.", "pattern")
+    if parameter.items and parameter.type != "list":
+        raise Fault("`items` applies to lists. Give it the type list, or remove it.", "items")
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise ValueError(f"must be a mapping, like {{name: value}}, not {shown(value)}.")
+    untyped(value)
+    return value
+
+
+def _tests(value: object) -> tuple[dict[str, Any], ...]:
+    tests = []
+    for index, entry in enumerate(_items(value)):
+        try:
+            tests.append(read_keys(entry, TEST_KEYS, "A test"))
+            if len(tests[-1].keys() & {"rows", "min_rows", "error"}) != 1:
+                raise Fault("It must expect exactly one of `rows`, `min_rows` and `error`.")
+        except Fault as fault:
+            raise Fault(f"Test {index + 1}: {fault}", index, *fault.path) from None
+    return tuple(tests)
+
+
+def _typed_test(test: dict[str, Any], tool: Tool) -> dict[str, Any]:
+    """Gives `zip: 01234` or `version: 2.10` the type of its parameter. A wrong value stays, for an `error` test."""
+
+    def typed(value: object, parameter: Parameter | None) -> Any:
+        meaning = untyped(value)
+        with suppress(ValueError):
+            return parameter.accept(value) if parameter and meaning is not None and meaning != value else meaning
+        return meaning
+
+    declared = {"arguments": {p.name: p for p in tool.declared}, "context": {p.bind or "": p for p in tool.declared}}
+    return test | {
+        key: {str(name): typed(value, parameters.get(name)) for name, value in test[key].items()}
+        for key, parameters in declared.items()
+        if key in test
+    }
+
+
+PARAMETER_KEYS: dict[str, Reader] = {
+    "name": _label,
+    "type": _type,
+    "description": _trimmed,
+    "required": _flag,
+    "default": _as_given,
+    "enum": _enum,
+    "minimum": _number,
+    "maximum": _number,
+    "pattern": _pattern,
+    "items": _type,
+    "bind": _label,
+    "embed": _flag,
+}
+TEST_KEYS: dict[str, Reader] = {
+    "arguments": _mapping,
+    "context": _mapping,
+    "rows": lambda rows: [untyped(_mapping(row)) for row in coerce("list", rows)],
+    "min_rows": _at_least(0, _integer),
+    "error": lambda text: True if str(text).lower() == "true" else _text(text),
+}
+TOOL_KEYS: dict[str, Reader] = {
+    "name": _tool_name,
+    "description": _trimmed,
+    "cypher_query": _query,
+    "endpoint": _label,
+    "parameters": _parameters,
+    "writes": _flag,
+    "restricted": _flag,
+    "deprecated": _flag,
+    "version": _trimmed,
+    "cost_per_call": _at_least(0, _number),
+    "latency_ms": _at_least(0, _number),
+    "timeout": _at_least(0.001, _number),
+    "max_rows": _at_least(1, _integer),
+    "cache_ttl": _at_least(0, _number),
+    "aliases": _tool_names,
+    "examples": lambda value: tuple(map(_trimmed, _items(value))),
+    "tests": _tests,
+    **{key: _tool_names if link.label == "Tool" else read_names for key, link in LINKS.items()},
+    "roles": _roles,
+}

@@ -1,0 +1,157 @@
+"""The current snapshot, and keeping it current."""
+
+import itertools
+import logging
+import threading
+import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+
+from ontology_tools.backends.protocol import Backend, Subgraph
+from ontology_tools.backends.schema import Schema
+from ontology_tools.catalog import vocabulary as v
+from ontology_tools.catalog.assembly import assemble
+from ontology_tools.catalog.inference import sample_for
+from ontology_tools.catalog.migrations import refuse_newer_format
+from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.stored import StoredCatalog
+from ontology_tools.errors import BackendError, OntologyToolsError
+
+log = logging.getLogger("ontology_tools")
+_REREADS = 3
+_WATCH_SHARE = 0.08
+"""Of one core: the most that finding nothing new may cost, on average."""
+
+
+class LiveCatalog:
+    """`store` holds the catalog and `data` is what tools run on. They may be one backend."""
+
+    def __init__(self, store: Backend, data: Backend) -> None:
+        self.store, self.data = store, data
+        self.generation = 0
+        """Grows with every write that we learn of."""
+        self.failing_since: float | None = None
+        """The `time.monotonic()` since which every refresh has failed."""
+        self.failure: str | None = None
+        self.labels: frozenset[str] = v.LABELS
+        """Every label that a catalog node may carry."""
+        self._generations = itertools.count(1)
+        self._lock = threading.RLock()
+        self._listeners: list[Callable[[], None]] = []
+        self._stop = threading.Event()
+        self._watcher: threading.Thread | None = None
+        self._snapshot = Catalog()
+        self._scanned: Subgraph | None = None
+        self._versions: tuple[Hashable, Hashable] | None = None
+        self._untyped_queries = ""
+        self._sample = Schema()
+        self._follows_data = self._outdated = False
+        self.refresh()
+
+    @property
+    def current(self) -> Catalog:
+        if self._outdated:
+            self.refresh()
+        return self._snapshot
+
+    def wrote(self, *, catalog: bool = True) -> None:
+        """Note a write of our own, so that it shows at once."""
+        self.generation = next(self._generations)
+        if catalog:
+            with self._lock:  # or a refresh under way, which began before the write, would clear the flag
+                self._outdated = True
+
+    def refresh(self) -> bool:
+        """Whether there is a new snapshot. If the graph cannot be read, raises and keeps the last one."""
+        with self._lock:
+            try:
+                changed = self._read()
+            except OntologyToolsError as error:
+                self.failure, self.failing_since = str(error), self.failing_since or time.monotonic()
+                raise
+            finally:
+                self._outdated = False
+            self.failure = self.failing_since = None
+        if changed:
+            for listener in list(self._listeners):
+                listener()
+        return changed
+
+    def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
+        """Call `listener` after each new snapshot, on the thread that made it. Returns how to stop."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def watch(self, interval: float) -> None:
+        """Refresh in the background from now on. Does nothing if that is happening already."""
+        with self._lock:
+            if self._watcher is None:
+                self._watcher = threading.Thread(target=self._poll, args=[interval], name="catalog", daemon=True)
+                self._watcher.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        if self._watcher and self._watcher is not threading.current_thread():
+            self._watcher.join(timeout=2)
+
+    def _poll(self, interval: float) -> None:
+        pause = interval
+        while not self._stop.wait(pause):
+            was_failing, start, pause = self.failure, time.thread_time(), interval
+            try:
+                if not self.refresh():
+                    pause = max(interval, (time.thread_time() - start) / _WATCH_SHARE)
+            except OntologyToolsError as error:
+                if not was_failing and not self._stop.is_set():
+                    log.warning("The catalog cannot be read, so the last one stays. %s", error)
+            except Exception:  # a watcher that died would leave revoked roles working
+                self.failure, self.failing_since = "an internal error", self.failing_since or time.monotonic()
+                log.exception("Refreshing the catalog failed.")
+
+    def _read(self) -> bool:
+        versions = (self.store.version(), self._data_version())
+        if versions == self._versions:
+            return False
+        self.generation = next(self._generations)
+        scanned = self._scanned
+        if scanned is None or self._versions is None or versions[0] != self._versions[0]:
+            scanned = self._settled_scan(versions[0])
+        if scanned == self._scanned and self._resample() == self._sample:
+            self._versions = versions
+            return False
+        stored = StoredCatalog(scanned)
+        refuse_newer_format(stored)
+        snapshot = assemble(stored, self._sample_for)
+        self._follows_data = bool(self._untyped_queries) or any(tool.cache_ttl for tool in snapshot.tools.values())
+        self.labels = v.LABELS.union(*{node.labels for node in stored.members.values()})
+        self._snapshot, self._scanned, self._versions = snapshot, scanned, versions
+        return True
+
+    def _settled_scan(self, version: Hashable) -> Subgraph:
+        """On Neo4j a read can see part of another's commit, such as a tool but not its role. So read until sure."""
+        scanned = self.store.scan(v.SELECTION)
+        for _ in range(_REREADS):
+            if scanned == self._scanned or version == (version := self.store.version()):
+                break
+            if scanned == (scanned := self.store.scan(v.SELECTION)):
+                break
+        return scanned
+
+    def _data_version(self) -> Hashable:
+        if self.data is not self.store and self._follows_data:
+            with suppress(BackendError):
+                return self.data.version()
+        return None
+
+    def _sample_for(self, queries: list[str]) -> Schema:
+        self._untyped_queries = "\n".join(queries)
+        self._sample = self._resample()
+        return self._sample
+
+    def _resample(self) -> Schema:
+        try:
+            return sample_for(self.data, self._untyped_queries)
+        except BackendError:
+            if self._scanned is None:
+                raise
+            return self._sample  # the data being out of reach must not hold up a change of roles

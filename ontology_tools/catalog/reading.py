@@ -1,0 +1,115 @@
+"""From the catalog's nodes to Tool records. A broken tool is left out and reported."""
+
+import json
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+from ontology_tools.backends.values import Node, Temporal
+from ontology_tools.catalog import vocabulary as v
+from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS, Fault, read_names, tool_from_config
+from ontology_tools.catalog.snapshot import Finding
+from ontology_tools.catalog.stored import Attachment, StoredCatalog, in_order, name_of, value_of
+from ontology_tools.catalog.tool import Derived, Tool
+
+_PROTECTIONS = ("restricted", "roles", "bind")
+_JSON_TEXT = ("ot_default", "ot_minimum", "ot_maximum")
+
+
+def read_tools(stored: StoredCatalog) -> Iterator[Tool | Finding]:
+    """In order of name. A Tool holds its declared edges, with the derived ones beside them in `derived`."""
+    for name, nodes in sorted(stored.tools.items()):
+        shared = [each for node in stored.stand_ins.get(name, ()) for each in stored.attachments.get(node.id, ())]
+        warnings: list[str] = []
+        try:
+            twins = [_read_tool(node, stored.attachments.get(node.id, []) + shared, warnings) for node in nodes]
+            yield twins[0] if len(twins) == 1 else _merged(twins)
+        except Fault as fault:
+            yield Finding(name or "(unnamed)", "error", str(fault))
+        yield from (Finding(name, "warning", warning) for warning in dict.fromkeys(warnings))
+
+
+def _read_tool(node: Node, attached: list[Attachment], warnings: list[str]) -> Tool:
+    config = _config(node, TOOL_KEYS)
+    links: dict[str, list[Any]] = {}
+    derived = []
+    for key, edge, far in in_order(attached):
+        label, name = v.LABEL_OF_KEY[key], name_of(far)
+        if label not in far.labels or not name.strip():
+            problem = f"Its {edge.type} edge joins it to a node that is not a {label} with a name"
+            if key == "parameters":
+                raise Fault(f"{problem}. Mend that node, or delete the edge.")
+            if key == "roles":  # someone meant to restrict it
+                config["restricted"] = True
+            warnings.append(f"{problem}, so {'it grants nothing' if key == 'roles' else 'it is ignored'}.")
+        elif key == "parameters":
+            if (declaration := _config(far, PARAMETER_KEYS)) not in links.setdefault(key, []):
+                links[key].append(declaration)
+        elif v.DERIVED in edge.properties and key != "roles":
+            is_guess = value_of(edge, "confidence") == "AMBIGUOUS"
+            reason = str(value_of(edge, "reason") or "")
+            derived.append(Derived(key, name, "AMBIGUOUS" if is_guess else "INFERRED", reason))
+        else:
+            links.setdefault(key, []).append(name)
+    for key in links.keys() & config.keys():
+        links[key] += _also_as_property(key, config[key])
+    origin = node.properties.get(v.ORIGIN)
+    return tool_from_config(config | links, origin=origin and str(origin), derived=tuple(derived))
+
+
+def _also_as_property(key: str, value: object) -> tuple[str, ...]:
+    if key == "parameters":
+        raise Fault("It has both a `parameters` property and HAS_PARAMETER edges. Keep one of the two.")
+    try:
+        return read_names(value)
+    except ValueError as error:
+        raise Fault(f"`{key}` {error}") from None
+
+
+def _config(node: Node, keys: Container[str]) -> dict[str, Any]:
+    config: dict[str, Any] = {}
+    for written, value in node.properties.items():
+        if written in keys:
+            config[written] = value.iso if isinstance(value, Temporal) else value
+        elif written.startswith(v.PREFIX):
+            if (key := written[3:]) in keys and key not in node.properties:
+                config[key] = _decoded(written, value) if written in _JSON_TEXT else value
+        elif (meant := _misspelt_protection(written)) and meant in keys:
+            raise Fault(f"The property `{written}` protects nothing. Did you mean `{meant}`?")
+    return config
+
+
+def _decoded(key: str, text: Any) -> Any:
+    try:
+        return json.loads(text) if isinstance(text, str) else text
+    except ValueError:
+        raise Fault(f"`{key}` must hold JSON text. To set it by hand, set `{key[3:]}`.") from None
+
+
+@lru_cache(maxsize=1024)
+def _misspelt_protection(key: str) -> str | None:
+    return next(iter(get_close_matches(key.lower(), _PROTECTIONS, n=1, cutoff=0.85)), None)
+
+
+def _merged(twins: list[Tool]) -> Tool:
+    """Nodes of one name are one tool if they differ in nothing but edges other than roles."""
+    links = [key for key in v.LINKS if key != "roles"]
+
+    def essence(tool: Tool) -> Mapping[str, Any]:
+        config = {key: value for key, value in tool.as_config().items() if key not in links}
+        return config | {"roles": set(tool.roles)}
+
+    twins.sort(key=lambda tool: (tool.origin is None, tool.digest))
+    first = essence(twins[0])
+    for other in map(essence, twins[1:]):
+        if differing := sorted(key for key in first.keys() | other.keys() if first.get(key) != other.get(key)):
+            raise Fault(
+                f"{len(twins)} Tool nodes have this name, and differ in {', '.join(differing)}. "
+                "Rename or delete all but one."
+            )
+    pooled: dict[str, Any] = {
+        key: tuple(dict.fromkeys(each for tool in twins for each in getattr(tool, key))) for key in (*links, "derived")
+    }
+    return replace(twins[0], **pooled)

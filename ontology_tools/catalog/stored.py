@@ -1,0 +1,114 @@
+"""Which nodes and edges of a graph are the catalog, as opposed to data that uses the same labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ontology_tools.backends.protocol import Reader, Subgraph
+from ontology_tools.backends.values import Edge, Node
+from ontology_tools.catalog import vocabulary as v
+
+
+class Attachment(NamedTuple):
+    """An edge as its tool sees it."""
+
+    key: str
+    """Its file key."""
+    edge: Edge
+    far: Node
+
+
+class StoredCatalog:
+    def __init__(self, scanned: Subgraph) -> None:
+        self.scanned = scanned
+        self.tools: dict[str, list[Node]] = {}
+        """The nodes with a query or an endpoint, by name. There may be several of one name."""
+        self.attachments: dict[str, list[Attachment]] = defaultdict(list)
+        """By the id of a Tool node."""
+        self.parent_edges: list[Edge] = []
+        nodes = scanned.nodes
+        for node in nodes.values():
+            if is_tool(node):
+                self.tools.setdefault(name_of(node), []).append(node)
+        for edge in scanned.edges.values():
+            if edge.type == v.IS_A:
+                self.parent_edges.append(edge)
+            else:
+                near, far = (edge.end, edge.start) if edge.type == v.CAN_USE else (edge.start, edge.end)
+                self.attachments[near].append(Attachment(v.KEY_OF_TYPE[edge.type], edge, nodes[far]))
+
+    @classmethod
+    def read(cls, graph: Reader) -> "StoredCatalog":
+        return cls(graph.scan(v.SELECTION))
+
+    @cached_property
+    def members(self) -> dict[str, Node]:
+        """The catalog nodes: tools, what we wrote, and whatever the vocabulary's edges join to those."""
+        nodes = self.scanned.nodes
+        members = {key: node for key, node in nodes.items() if self._is_seed(node)}
+        if len(members) == len(nodes):
+            return members
+        neighbours: dict[str, list[str]] = defaultdict(list)
+        for start, end in self._joins():
+            neighbours[start].append(end)
+            neighbours[end].append(start)
+        waiting = list(members)
+        while waiting:
+            for key in neighbours[waiting.pop()]:
+                if key not in members:
+                    members[key] = nodes[key]
+                    waiting.append(key)
+        return members
+
+    @cached_property
+    def stand_ins(self) -> dict[str, list[Node]]:
+        """Catalog Tool nodes with no query or endpoint, by name. Each means the real tool of that name."""
+        found: dict[str, list[Node]] = {}
+        for node in self.labelled("Tool"):
+            if not is_tool(node):
+                found.setdefault(name_of(node), []).append(node)
+        return found
+
+    def labelled(self, label: str) -> list[Node]:
+        return [node for node in self.members.values() if label in node.labels]
+
+    def content(self) -> Subgraph:
+        """All that a write tool must leave as it is."""
+        edges = [each.edge for key, attached in self.attachments.items() if key in self.members for each in attached]
+        edges += [edge for edge in self.parent_edges if edge.start in self.members]
+        return Subgraph(self.members, {edge.id: edge for edge in edges})
+
+    def _is_seed(self, node: Node) -> bool:
+        values = node.properties
+        if v.OWNED in values or is_tool(node) or v.MIGRATION in node.labels or v.SCRIPT in node.labels:
+            return True
+        return len(values) == 1 and "Tool" in node.labels and name_of(node) in self.tools
+
+    def _joins(self) -> Iterator[tuple[str, str]]:
+        for near, attached in self.attachments.items():
+            yield from ((near, far.id) for key, _, far in attached if v.LABEL_OF_KEY[key] in far.labels)
+        yield from ((edge.start, edge.end) for edge in self.parent_edges)
+
+
+def is_tool(node: Node) -> bool:
+    return ("cypher_query" in node.properties or "endpoint" in node.properties) and "Tool" in node.labels
+
+
+def name_of(node: Node) -> str:
+    return str(node.properties.get("name", ""))
+
+
+def value_of(element: Node | Edge, key: str) -> Any:
+    """A plain property beats its `ot_` twin."""
+    return element.properties.get(key, element.properties.get(v.PREFIX + key))
+
+
+def in_order(attached: list[Attachment]) -> list[Attachment]:
+    """A file's edges in the file's order, then the others by name, so that both engines agree."""
+    return sorted(attached, key=_rank)
+
+
+def _rank(attachment: Attachment) -> tuple[float, str]:
+    position = attachment.edge.properties.get(v.POSITION)
+    return (position, "") if type(position) is int else (float("inf"), name_of(attachment.far))

@@ -1,0 +1,1 @@
+"""The one call path: validate, run under limits, render."""

@@ -1,0 +1,64 @@
+"""What the host allows, whatever a tool says of itself."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from ontology_tools.catalog.parameter import Parameter
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.errors import BackendError
+
+Handler = Callable[[dict[str, Any]], Any]
+DEFAULT_TIMEOUT, DEFAULT_MAX_ROWS = 30.0, 200
+
+
+class Limits(NamedTuple):
+    timeout: float
+    max_rows: int
+    max_bytes: int
+
+
+@dataclass(frozen=True)
+class Policy:
+    allow_writes: bool = False
+    allow_external: bool = False
+    require_roles: bool = False
+    bind: Mapping[str, str] = field(default_factory=dict)
+    handlers: Mapping[str, Handler] = field(default_factory=dict)
+    timeout: float | None = None
+    max_rows: int | None = None
+    max_bytes: int = 64 * 1024
+    max_argument_bytes: int = 1024 * 1024
+    max_argument_depth: int = 32
+
+    def __post_init__(self) -> None:
+        for name in ("timeout", "max_rows", "max_bytes", "max_argument_bytes", "max_argument_depth"):
+            if (limit := getattr(self, name)) is not None and not 0 < limit < 2**31:
+                raise BackendError(f"The limit `{name}` must be above 0 and below 2**31, not {limit}.")
+
+    def limits(self, tool: Tool) -> Limits:
+        """A tool's own limit replaces the default, but never exceeds one that the host has set."""
+        timeout = min(filter(None, (tool.timeout, self.timeout)), default=DEFAULT_TIMEOUT)
+        max_rows = min(filter(None, (tool.max_rows, self.max_rows)), default=DEFAULT_MAX_ROWS)
+        return Limits(timeout, max_rows, self.max_bytes)
+
+    def parameters(self, tool: Tool) -> tuple[Parameter, ...]:
+        """The tool's parameters, with the host's bindings. A handler gets every binding, as a query may."""
+        if not self.bind:
+            return tool.parameters
+        parameters = {parameter.name: parameter for parameter in tool.parameters}
+        for name, key in self.bind.items():
+            if name in parameters or tool.endpoint:
+                unbound = parameters.get(name, Parameter(name, guessed=True))
+                parameters[name] = replace(unbound, bind=key, required=True, default=None)
+        return tuple(parameters.values())
+
+    def obstacle(self, tool: Tool) -> str | None:
+        """Why this host will not run the tool, if it will not."""
+        if tool.writes and not self.allow_writes:
+            return "it writes, and writes are off (the operator can pass --allow-writes)"
+        if tool.effects.external and not self.allow_external:
+            return f"{tool.effects.external} can reach beyond the graph (the operator can pass --allow-external)"
+        if tool.endpoint is not None and tool.endpoint not in self.handlers:
+            return "this host has no handler for its endpoint"
+        return None

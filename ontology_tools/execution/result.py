@@ -1,0 +1,112 @@
+"""What a call returns: plain JSON rows, and text for a model."""
+
+import base64
+import datetime as dt
+import json
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ontology_tools.backends.values import Edge, Node, Path, Point, Temporal, temporal_of
+from ontology_tools.catalog.tool import Confidence
+
+EMBEDDING_LENGTH = 128
+"""A list of at least this many floats is taken for an embedding."""
+_AS_THEY_ARE = frozenset({type(None), bool, int, str})
+_NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+_AMBIGUOUS = re.compile(r"""^$|^[\s"\[{]|\s$|,|: |:$|^(null|true|false|-?\d+(\.\d+)?([eE][+-]?\d+)?)$""")
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+@dataclass(frozen=True)
+class Result:
+    rows: list[dict[str, Any]]
+    truncated: bool = False
+    confidence: Confidence = "EXTRACTED"
+    provenance: dict[str, Any] = field(default_factory=dict)
+    tool: str | None = None
+    """None for the owner's own query."""
+    notes: tuple[str, ...] = ()
+    """Such as that the tool is deprecated."""
+    prose: str | None = field(default=None, repr=False)
+    """Stands for the rows in `text`: a handler's own text, or word of a write that returned nothing."""
+
+    @cached_property
+    def text(self) -> str:
+        """One `column: value, column: value` line a row."""
+        lines = [", ".join(f"{_cell(key)}: {_cell(value)}" for key, value in row.items()) for row in self.rows]
+        if self.prose:
+            lines = [self.prose]
+        elif not lines and not self.truncated:
+            lines = ["No results found."]
+        lines += self.notes
+        if self.truncated:
+            count = len(self.rows)
+            kept = "the start is" if self.prose else f"the first {count} rows are" if count > 1 else "the first row is"
+            lines.append(
+                f"Truncated: only {kept} shown. Narrow the request to see the rest."
+                if count
+                else "Truncated: the first row alone is over the size limit, so none is shown. Ask for less."
+            )
+        return "\n".join(lines)
+
+    def as_dict(self) -> dict[str, Any]:
+        keys = ("tool", "rows", "truncated", "confidence", "provenance")
+        return {key: getattr(self, key) for key in keys} | ({"notes": list(self.notes)} if self.notes else {})
+
+
+def plain_rows(rows: list[dict[str, Any]], max_bytes: int | None = None) -> tuple[list[dict[str, Any]], bool]:
+    """The rows as JSON values, as many whole ones as fit, and whether any were cut."""
+    plain = [{key: v if type(v) in _AS_THEY_ARE else json_value(v) for key, v in row.items()} for row in rows]
+    if max_bytes is None or _size(plain) <= max_bytes:
+        return plain, False
+    used = 0
+    for count, row in enumerate(plain):
+        if (used := used + _size(row) + len(", ")) > max_bytes:
+            return plain[:count], True
+    return plain, False
+
+
+def json_value(value: Any) -> Any:
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case float():
+            return value if math.isfinite(value) else _NOT_FINITE[str(value)]
+        case list() | tuple():
+            if len(value) >= EMBEDDING_LENGTH and all(isinstance(item, float) for item in value):
+                return f"<vector of {len(value)} floats>"
+            return [json_value(item) for item in value]
+        case Mapping():  # sorted, as the engines order keys differently
+            return {str(key): json_value(value[key]) for key in sorted(value, key=str)}
+        case Temporal():
+            return value.iso
+        case Node():
+            return {"labels": list(value.labels), "properties": json_value(value.properties)}
+        case Edge():
+            return {"type": value.type, "properties": json_value(value.properties)}
+        case Path():
+            return {"nodes": json_value(value.nodes), "relationships": json_value(value.edges)}
+        case Point():
+            return {"srid": value.srid, **dict(zip("xyz", json_value(value.coordinates), strict=False))}
+        case bytes() | bytearray():
+            return base64.b64encode(value).decode()
+        case dt.date() | dt.time() | dt.timedelta():
+            return temporal_of(value).iso
+    from pydantic_core import to_jsonable_python  # what only a handler returns: models, decimals, UUIDs
+
+    return json_value(to_jsonable_python(value, fallback=str))
+
+
+def _size(value: object) -> int:
+    return len(_to_json(value).encode(errors="replace"))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str) and value.isprintable() and not _AMBIGUOUS.search(value):
+        return value
+    return _to_json(value).translate(_LINE_BREAKS)

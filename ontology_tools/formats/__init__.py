@@ -1,0 +1,54 @@
+"""Files to and from Tool records. A format is a module with `read(text)` and `write(document)`."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ontology_tools.errors import DefinitionError
+from ontology_tools.formats.document import Document, FileFault
+
+MAX_FILE_BYTES = 100 * 1024 * 1024
+_RDF = "rdf_file"
+FORMATS = {
+    ".cypher": "cypher_file",
+    ".cql": "cypher_file",
+    ".yaml": "yaml_file",
+    ".yml": "yaml_file",
+    ".json": "json_file",
+    **dict.fromkeys((".ttl", ".rdf", ".owl", ".jsonld"), _RDF),
+}
+"""By suffix. Imported on use, as some need an extra."""
+
+
+def read_file(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Document:
+    """Whatever is wrong inside the file is in the document's `faults`."""
+    read = _function(path, "read")
+    try:
+        if (size := path.stat().st_size) > max_bytes:
+            raise DefinitionError(f"{path} has {size:,} bytes, over the limit of {max_bytes:,}. Split it.")
+        document: Document = read(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise DefinitionError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return Document(faults=[FileFault(line, "This is not UTF-8 text. Save the file as UTF-8.")])
+    except FileFault as fault:
+        return Document(faults=[fault])
+    return document
+
+
+def text_for(path: Path, document: Document) -> str:
+    """The document in the format that `path` names."""
+    text: str = _function(path, "write")(document)
+    return text
+
+
+def _function(path: Path, name: str) -> Callable[..., Any]:
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        remedy = "Use `import` for a CSV file." if suffix == ".csv" else f"Use one of: {', '.join(FORMATS)}."
+        raise DefinitionError(f"{path} is in no format that holds tools. {remedy}")
+    function = getattr(import_module(f"{__name__}.{FORMATS[suffix]}"), name)
+    return partial(function, suffix=suffix) if FORMATS[suffix] == _RDF else function

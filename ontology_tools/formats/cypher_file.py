@@ -1,0 +1,157 @@
+"""`.cypher` files: tools under YAML headers in comments, or a script."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from ontology_tools.catalog.definition import TOOL_KEYS, plain_key
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.errors import DefinitionError
+from ontology_tools.formats.document import Document, FileFault, KeyPath
+from ontology_tools.formats.yaml_text import dump_yaml, line_in, parse_yaml
+from ontology_tools.syntax.statements import Statement, single_statement, split_statements
+from ontology_tools.syntax.tokens import CypherTextError, Kind, line_of, tokenize
+
+# Strings, quoted names and block comments are matched only to be passed over.
+_COMMENTS = re.compile(
+    r"""(?P<run>//[^\n]*+(?:\n[ \t]*+//[^\n]*+)*+)
+    | '(?:[^'\\]++|\\.)*+'? | "(?:[^"\\]++|\\.)*+"? | `[^`]*+`? | /\*.*?(?:\*/|\Z)""",
+    re.VERBOSE | re.DOTALL,
+)
+_TOOL_LINE = re.compile(r"//[ \t]*+tool[ \t]*+:", re.IGNORECASE)
+_KEY_LINE = re.compile(r"/++\s*+([A-Za-z_-]{1,20}+)\s*+(:|=?\s*+[\w-]++\s*+$)")
+_ONE_LINE_DESCRIPTION = re.compile(r"""( *description: +)([^\s"'|>{\[].*)""", re.IGNORECASE)
+_LOST_IF_STRAY = TOOL_KEYS.keys() - {"name", "description", "version", "returns", "examples", "tests", "requires"}
+
+
+class _Comment(NamedTuple):
+    """An unbroken run of `//` lines."""
+
+    line: int
+    start: int
+    end: int
+    lines: list[str]
+
+    @property
+    def is_header(self) -> bool:
+        return bool(_TOOL_LINE.match(self.lines[0]))
+
+
+def read(text: str) -> Document:
+    document = Document()
+    comments = list(_comments(text))
+    headers = [comment for comment in comments if comment.is_header]
+    for comment in comments:
+        if not comment.is_header:
+            document.faults += _stray_keys(comment)
+    opening = _statements(text[: headers[0].start] if headers else text, 1)
+    if not headers:
+        document.script = opening
+        document.faults += _parameters_in_script(opening)
+    elif opening:
+        problem = "This statement has no `// tool:` header. Give it one, or move it to a script in setup/."
+        document.faults.append(FileFault(opening[0].line, problem))
+    for header, end in zip(headers, [*(each.start for each in headers[1:]), len(text)], strict=False):
+        try:
+            _add_tool(document, header, text[header.end : end])
+        except FileFault as fault:
+            document.faults.append(fault)
+    return document
+
+
+def _comments(text: str) -> Iterator[_Comment]:
+    """Runs of comment lines. A `// tool:` line always starts a new one."""
+    line, counted_to = 1, 0
+    for match in _COMMENTS.finditer(text):
+        if not match["run"]:
+            continue
+        line += text.count("\n", counted_to, match.start())
+        counted_to = start = offset = match.start()
+        first, lines = line, list[str]()
+        for each in match["run"].split("\n"):
+            if lines and _TOOL_LINE.match(each.lstrip()):
+                yield _Comment(first, start, offset - 1, lines)
+                first, start, lines = first + len(lines), offset, []
+            lines.append(each.lstrip())
+            offset += len(each) + 1
+        yield _Comment(first, start, match.end(), lines)
+
+
+def _stray_keys(comment: _Comment) -> Iterator[FileFault]:
+    """A `// roles:` line that misses its header would leave the tool open, and a mistyped header would run."""
+    for number, line in enumerate(comment.lines, comment.line):
+        if not (match := _KEY_LINE.match(line)):
+            continue
+        key, has_one_word = plain_key(match[1]), len(line[match.end() :].split()) <= 1
+        if has_one_word and key[0] in "to" and get_close_matches(key, ["tool"], cutoff=0.75):
+            yield FileFault(number, "This looks like a tool's header. Write it as `// tool: NAME`, or reword it.")
+        elif key in _LOST_IF_STRAY and match[2] == ":":
+            problem = f"`{key}` is outside any header, so it would be ignored. A header is the unbroken run of // lines"
+            yield FileFault(number, f"{problem} from `// tool: NAME` on. Move it there, or reword the comment.")
+
+
+def _statements(text: str, first_line: int) -> list[Statement]:
+    try:
+        return [Statement(each.text, first_line + each.line - 1) for each in split_statements(text)]
+    except CypherTextError as error:
+        raise FileFault(first_line + error.line - 1, error.problem) from None
+
+
+def _parameters_in_script(script: list[Statement]) -> Iterator[FileFault]:
+    for text, line in script:
+        tokens = tokenize(text) if "$" in text else []
+        if token := next((token for token in tokens if token.kind is Kind.PARAMETER), None):
+            problem = f"A script has no value for {token.text}. To make this a tool, start it with `// tool: NAME`."
+            yield FileFault(line + line_of(text, token.start) - 1, problem)
+
+
+def _add_tool(document: Document, header: _Comment, body: str) -> None:
+    keys = _header_keys(header)
+    statements = _statements(body, header.line + len(header.lines) - 1)
+    if len(statements) > 1:
+        problem = "A second statement starts here, and a tool has one. Give it a `// tool:` header, or join them."
+        raise FileFault(statements[1].line, problem)
+    config = {"name" if plain_key(key) == "tool" else key: value for key, value in keys.items()}
+    for key in keys:
+        if plain_key(key) in ("name", "cypher_query"):
+            problem = f"`{key}` has no place in a header. The name follows `tool:`, and the query follows the header."
+            raise FileFault(line_in(keys, [key]), problem)
+    if statements:
+        config["cypher_query"] = statements[0].text
+
+    def line_at(path: KeyPath) -> int:
+        return statements[0].line if tuple(path) == ("cypher_query",) else line_in(keys, path, header.line)
+
+    document.add_tool(config, line_at)
+
+
+def _header_keys(header: _Comment) -> dict[str, Any]:
+    lines = [line[2:].replace("\xa0", " ", 1).expandtabs(4).rstrip() for line in header.lines]
+    lines[0] = re.sub(r"\s*:\s*", ": ", lines[0], count=1)
+    lines = textwrap.dedent("\n".join(lines)).split("\n")
+    for index, line in enumerate(lines):
+        # A colon in a description is too common, and too plain in meaning, to refuse.
+        if (match := _ONE_LINE_DESCRIPTION.fullmatch(line)) and (": " in match[2] or match[2].endswith(":")):
+            lines[index] = match[1] + "'" + match[2].replace("'", "''") + "'"
+    documents = parse_yaml("\n".join(lines), header.line)
+    if len(documents) != 1 or not isinstance(documents[0], dict):
+        raise FileFault(header.line, "A header holds `key: value` lines only. Put a blank line before other comments.")
+    return documents[0]
+
+
+def write(document: Document) -> str:
+    if any(declaration.parents for declaration in document.declared.values()):
+        raise DefinitionError(
+            "A .cypher file cannot hold IS_A edges of classes or roles. Use .yaml, .json or a folder."
+        )
+    return "\n".join(_tool_text(tool) for _, tool in document.tools)
+
+
+def _tool_text(tool: Tool) -> str:
+    config = tool.as_config()
+    query = config.pop("cypher_query", None)
+    header = dump_yaml({"tool": config.pop("name")} | config).removesuffix("...\n").removesuffix("\n")
+    text = "".join(f"// {line}".rstrip() + "\n" for line in header.split("\n"))
+    return text + (f"{single_statement(query)};\n" if query else "")

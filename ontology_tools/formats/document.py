@@ -1,0 +1,89 @@
+"""What a file holds, whatever its format."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ontology_tools.catalog.coercion import shown
+from ontology_tools.catalog.definition import Fault, plain_key, read_keys, read_names, tool_from_config
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.errors import DefinitionError
+from ontology_tools.syntax.statements import Statement
+
+KeyPath = Sequence[str | int]
+HIERARCHY_KEYS = {"classes": "Class", "roles": "Role"}
+
+
+class FileFault(DefinitionError):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(line, problem)
+        self.line, self.problem = line, problem
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.problem}"
+
+
+class Declaration(NamedTuple):
+    """A class or role that a file declares."""
+
+    parents: tuple[str, ...] = ()
+    description: str = ""
+
+
+@dataclass
+class Document:
+    tools: list[tuple[int, Tool]] = field(default_factory=list)
+    """Each with the line that it starts on."""
+    declared: dict[tuple[str, str], Declaration] = field(default_factory=dict)
+    """By label (Class or Role) and name."""
+    script: list[Statement] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What the reader left out, or otherwise wants the user to know."""
+    faults: list[FileFault] = field(default_factory=list)
+
+    def add_tool(self, config: object, line_at: Callable[[KeyPath], int]) -> None:
+        """Check a tool's keys, and keep the tool or its fault. `line_at` finds the line of a path of keys."""
+        try:
+            self.tools.append((line_at(()), tool_from_config(config)))
+        except Fault as fault:
+            names = [v for k, v in config.items() if plain_key(k) == "name"] if isinstance(config, Mapping) else []
+            subject = f"Tool '{str(names[0])[:80]}': " if names else ""
+            self.faults.append(FileFault(line_at(fault.path), f"{subject}{fault}"))
+
+
+def document_of(content: object, line_at: Callable[[KeyPath], int]) -> Document:
+    """From the top level of a JSON or YAML file."""
+    document = Document()
+    if not isinstance(content, Mapping) or "name" in content:
+        raise FileFault(1, "A tool file holds a list of tools under the key `tools`. Put the tools there.")
+    try:
+        top = read_keys(content, {"tools": _entries, "classes": _hierarchy, "roles": _hierarchy}, "A tool file")
+    except Fault as fault:
+        raise FileFault(line_at(fault.path), str(fault)) from None
+    for key, config in top.get("tools", ()):
+        document.add_tool(config, lambda path, key=key: line_at(("tools", key, *path)))  # type: ignore[misc]
+    for key, label in HIERARCHY_KEYS.items():
+        document.declared |= {(label, name): each for name, each in top.get(key, {}).items()}
+    return document
+
+
+def _entries(tools: object) -> list[tuple[int, Any]]:
+    if not isinstance(tools, list):
+        raise ValueError(f"must be a list of tools, each with its `name`, not {shown(tools)}.")
+    return list(enumerate(tools))
+
+
+def _hierarchy(value: object) -> dict[str, Declaration]:
+    if not isinstance(value, Mapping):
+        raise ValueError("must map each name to its parents here, like {admin: [staff]}.")
+    return {str(name): Declaration(read_names(parents) if parents else ()) for name, parents in value.items()}
+
+
+def content_of(document: Document) -> dict[str, Any]:
+    """The top level of a JSON or YAML file."""
+    hierarchies = {
+        key: {name: list(each.parents) for (kind, name), each in document.declared.items() if kind == label}
+        for key, label in HIERARCHY_KEYS.items()
+    }
+    tools = [tool.as_config() for _, tool in document.tools]
+    return {key: value for key, value in hierarchies.items() if value} | {"tools": tools}

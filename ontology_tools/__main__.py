@@ -1,0 +1,3 @@
+from ontology_tools.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""What an owner does to a graph: load, check, remove, import, export."""

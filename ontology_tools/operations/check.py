@@ -1,0 +1,141 @@
+"""Every tool against the engine, the data and its own tests."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ontology_tools.backends import check_portable
+from ontology_tools.catalog.coercion import NUMBER_OR_STRING, shown
+from ontology_tools.catalog.inference import unused_parameters
+from ontology_tools.catalog.snapshot import Finding
+from ontology_tools.catalog.stored import StoredCatalog
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.catalog.writing import has_drifted
+from ontology_tools.errors import ToolCallError
+from ontology_tools.execution.runtime import Runtime
+from ontology_tools.operations.data_check import DataCheck, unlabelled
+from ontology_tools.operations.engine_check import EngineCheck
+from ontology_tools.progress import Progress, silent
+from ontology_tools.syntax.patterns import matching_brackets
+from ontology_tools.syntax.tokens import tokenize
+
+_SEVERITIES = ("error", "warning", "note")
+
+
+def check(
+    runtime: Runtime, names: Iterable[str] = (), *, portable: bool = False, progress: Progress = silent
+) -> list[Finding]:
+    """What is wrong with these tools, or with all. Errors come first."""
+    catalog = runtime.live.current
+    faulty = {finding.tool for finding in catalog.findings}
+    chosen = {name if name in faulty else catalog.resolve(name).name for name in names}
+    tools = [tool for tool in catalog.tools.values() if not chosen or tool.name in chosen]
+    findings = [finding for finding in catalog.findings if not chosen or finding.tool in chosen]
+    stored = StoredCatalog.read(runtime.live.store)
+    for tool in tools:
+        if any(has_drifted(stored, node) for node in stored.tools.get(tool.name, ())):
+            remedy = "Copy the edit there, or undo it with `load --replace`."
+            findings.append(
+                Finding(tool.name, "warning", f"It has drifted from {tool.origin} by a hand edit. {remedy}")
+            )
+    findings += examine(runtime, tools, portable=portable, progress=progress)
+    return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), finding.tool))
+
+
+def examine(
+    runtime: Runtime, tools: list[Tool], *, portable: bool = False, progress: Progress = silent
+) -> Iterator[Finding]:
+    """The part of `check` that needs only the tools themselves, so it serves for one that is not saved yet."""
+    engine, embedded = EngineCheck(runtime.data.check), EngineCheck(check_portable)
+    data = DataCheck(runtime.data, "\n".join(tool.cypher_query or "" for tool in tools))
+    for done, tool in enumerate(tools, 1):
+        warnings = list(_parameter_warnings(runtime, tool))
+        if objection := engine.of_tool(tool):
+            yield Finding(tool.name, "error", objection)
+        else:
+            if portable and (objection := embedded.of_tool(tool)):
+                yield Finding(tool.name, "error", f"It would not run on the embedded engine. {objection}")
+            warnings += data.problems(tool)
+            warnings += unlabelled(tool) if runtime.live.store is runtime.data else ()
+            yield from _test_findings(runtime, tool)
+        if tool.effects.external and not runtime.policy.allow_external:
+            warnings.append(f"It uses {tool.effects.external}, so it runs only under --allow-external.")
+        yield from (Finding(tool.name, "warning", warning) for warning in warnings)
+        progress("Checking tools", done, len(tools))
+
+
+def _parameter_warnings(runtime: Runtime, tool: Tool) -> Iterator[str]:
+    unused = unused_parameters(tool.cypher_query, tool.declared)
+    yield from (f"It declares '{name}', but the query has no ${name}." for name in unused)
+    parameters = runtime.policy.parameters(tool)
+    used = {parameter.name for parameter in parameters}.difference(unused)
+    yield from (f"It does not use ${name}, so --bind does not limit it." for name in runtime.policy.bind.keys() - used)
+    for parameter in parameters:
+        if parameter.guessed and not parameter.bind:
+            likely = "float" if parameter.type == NUMBER_OR_STRING else parameter.type
+            yield (
+                f"Nothing tells the type of ${parameter.name}, so it is taken as a {parameter.type}. "
+                f"Declare it: parameters: {{{parameter.name}: {{type: {likely}}}}}"
+            )
+
+
+def _test_findings(runtime: Runtime, tool: Tool) -> Iterator[Finding]:
+    obstacle = runtime.obstacle(tool)
+    if tool.endpoint and not tool.read_only:
+        obstacle = obstacle or "what a handler writes cannot be rolled back"
+    if tool.tests and obstacle:
+        yield Finding(tool.name, "note", f"Its tests were skipped: {obstacle}.")
+        return
+    for number, test in enumerate(tool.tests, 1):
+        if failure := _failure(runtime, tool, test):
+            yield Finding(tool.name, "error", f"Test {number}, with {shown(test.get('arguments', {}))}, {failure}")
+
+
+def _failure(runtime: Runtime, tool: Tool, test: dict[str, Any]) -> str | None:
+    expected_error = test.get("error")
+    try:
+        call = runtime.prepare_tool(tool, test.get("arguments"), test.get("context", {}))
+        result = runtime.execute(call, rehearse=True)
+    except ToolCallError as error:
+        if expected_error is True or (expected_error and expected_error.lower() in str(error).lower()):
+            return None
+        return f"failed{f' without the words {expected_error!r}' if expected_error else ''}: {error}"
+    if expected_error:
+        return f"should have failed, but returned {_excerpt(result.rows)}."
+    if "min_rows" in test:
+        return None if len(result.rows) >= test["min_rows"] else f"returned {len(result.rows)} rows, too few."
+    if result.truncated:
+        return "returned more than the limits allow, so `rows` cannot be the whole result. Use `min_rows`."
+    arrange: Any = list if _is_ordered(tool) else Counter
+    if arrange(map(_comparable, result.rows)) == arrange(map(_comparable, test["rows"])):
+        return None
+    return f"returned {_excerpt(result.rows)}, not {_excerpt(test['rows'])}."
+
+
+def _comparable(value: Any) -> Any:
+    """Hashable. 1 equals 1.0 but not true, and floats are rounded, as engines add in different orders."""
+    if isinstance(value, dict):
+        return frozenset((key, _comparable(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(_comparable, value))
+    if isinstance(value, float) and not value.is_integer():
+        return float(f"{value:.12g}")
+    return (bool, value) if isinstance(value, bool) else value
+
+
+def _excerpt(rows: list[dict[str, Any]]) -> str:
+    text = json.dumps(rows, ensure_ascii=False)
+    return text if len(text) <= 300 else f"{text[:300]}... ({len(rows)} rows)"
+
+
+def _is_ordered(tool: Tool) -> bool:
+    """Whether the last RETURN, outside any subquery, has an ORDER BY."""
+    tokens = tokenize(tool.cypher_query or "")
+    partner = matching_brackets(tokens)
+    index, ordered = 0, False
+    while index < len(tokens):
+        if tokens[index].tag in ("RETURN", "ORDER"):
+            ordered = tokens[index].tag == "ORDER"
+        index = partner.get(index, index) + 1
+    return ordered

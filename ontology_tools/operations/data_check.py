@@ -1,0 +1,121 @@
+"""What a query asks for that the data does not have: such a query runs, and quietly finds nothing."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from ontology_tools.backends.protocol import Backend, Bounds
+from ontology_tools.backends.schema import Schema, sample_schema
+from ontology_tools.catalog import vocabulary as v
+from ontology_tools.catalog.inference import infer_parameters
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.errors import QueryError, did_you_mean
+from ontology_tools.syntax.patterns import Hop, Patterns, patterns_of
+from ontology_tools.syntax.tokens import quote_name
+
+_PROBE = Bounds(timeout=10)
+_NUMBERS = {"integer", "float"}
+_CLAUSES = {"MATCH", "WITH", "RETURN", "UNWIND", "WHERE", "CREATE", "INSERT", "MERGE", "SET", "REMOVE", "DELETE"}
+_GIVING = {"CREATE", "INSERT", "MERGE", "SET"}
+
+
+class DataCheck:
+    """A sample suggests the remedy. That something is absent is confirmed on the whole graph."""
+
+    def __init__(self, graph: Backend, queries: str) -> None:
+        self._graph = graph
+        self._labels, self._types = graph.names()
+        self._sample: Schema = sample_schema(graph, queries.replace("``", "`").__contains__)
+        self._exists = cache(self._probe)
+
+    def problems(self, tool: Tool) -> list[str]:
+        patterns = patterns_of(tool.cypher_query or "")
+        needed = _what_is_read(patterns)
+        found = [*self._names(needed), *self._directions(needed, patterns), *self._properties(needed, patterns)]
+        return list(dict.fromkeys([*found, *self._parameter_types(tool)]))
+
+    def _probe(self, pattern: str) -> bool:
+        try:
+            return bool(self._graph.run(f"MATCH {pattern} RETURN 1 AS one LIMIT 1", bounds=_PROBE).rows)
+        except QueryError:
+            return True  # we could not tell, so we claim nothing
+
+    def _names(self, patterns: Patterns) -> Iterator[str]:
+        for label in (label for node in patterns.nodes for label in node.names if label not in self._labels):
+            yield f"No node has the label :{label}.{did_you_mean(label, self._labels)}"
+        for name in (name for hop in patterns.hops for name in hop.edge.names if name not in self._types):
+            yield f"No relationship has the type :{name}.{did_you_mean(name, self._types)}"
+
+    def _directions(self, needed: Patterns, patterns: Patterns) -> Iterator[str]:
+        for hop in needed.hops:
+            ends = [patterns.labels[end.variable] for end in (hop.start, hop.end)]
+            if not self._is_simple(hop, ends):
+                continue
+            start, end = (f"(:{quote_name(labels[0])})" if labels else "()" for labels in ends)
+            edge = f"-[:{quote_name(hop.edge.names[0])}]->"
+            if self._exists(start + edge + end):
+                continue
+            if not self._exists(end + edge + start):
+                yield f"The data has no {start}{edge}{end}, in either direction."
+            elif hop.directed:
+                yield f"The data has no {start}{edge}{end}. It has the other direction: {end}{edge}{start}."
+
+    def _is_simple(self, hop: Hop, ends: list[tuple[str, ...]]) -> bool:
+        is_one_step = len(hop.edge.names) == 1 and not (hop.edge.variable_length or hop.edge.open_ended)
+        is_known = all(len(labels) <= 1 and set(labels) <= set(self._labels) for labels in ends)
+        return is_one_step and is_known and hop.edge.names[0] in self._types
+
+    def _properties(self, needed: Patterns, patterns: Patterns) -> Iterator[str]:
+        for use in needed.properties:
+            if use.variable in patterns.types:
+                names, sampled, form = patterns.types[use.variable], self._sample.types, "()-[x:{}]->()"
+            else:
+                names, sampled, form = patterns.labels.get(use.variable, ()), self._sample.labels, "(x:{})"
+            if not names or any(name not in sampled or use.key in sampled[name] for name in names):
+                continue
+            holders = (f"{form.format(quote_name(name))} WHERE x.{quote_name(use.key)} IS NOT NULL" for name in names)
+            if not any(map(self._exists, holders)):
+                yield f"No :{names[0]} has the property `{use.key}`.{did_you_mean(use.key, sampled[names[0]])}"
+
+    def _parameter_types(self, tool: Tool) -> Iterator[str]:
+        used_as = infer_parameters(tool.cypher_query or "", self._sample)
+        for declared in tool.declared:
+            use = used_as.get(declared.name)
+            if use and declared.type and not (use.guessed or declared.embed):
+                kinds = {declared.type, use.type}
+                is_converted = declared.type == "string" and f"{use.type}(${declared.name}" in (tool.cypher_query or "")
+                if len(kinds) > 1 and kinds != _NUMBERS and not is_converted:
+                    yield f"${declared.name} is declared as {declared.type}, but is used where {use.type} is expected."
+
+
+def _what_is_read(patterns: Patterns) -> Patterns:
+    """Without the labels, types and properties that the query itself gives to the graph."""
+    clause, giving = "", set()
+    for index, token in enumerate(patterns.tokens):
+        clause = token.tag if token.tag in _CLAUSES else clause
+        if clause in _GIVING:
+            giving.add(index)
+    given = {patterns.tokens[index].name for index in giving}
+    return Patterns(
+        patterns.tokens,
+        [node for node in patterns.nodes if given.isdisjoint(node.names)],
+        [hop for hop in patterns.hops if given.isdisjoint(hop.edge.names)],
+        [use for use in patterns.properties if use.key not in given],
+    )
+
+
+def unlabelled(tool: Tool) -> Iterator[str]:
+    """A node that neither a label nor a data relationship holds to the data."""
+    if tool.writes:
+        return
+    patterns = patterns_of(tool.cypher_query or "")
+    held = {variable for variable, labels in patterns.labels.items() if labels}
+    passed_on = {patterns.at(index + 1).name for index, token in enumerate(patterns.tokens) if token.tag == "AS"}
+    held |= passed_on | ({"node"} if tool.effects.ranked else set())
+    for hop in patterns.hops:
+        is_typed = hop.edge.names and not hop.edge.open_ended and v.TYPES.isdisjoint(hop.edge.names)
+        ends = {hop.start.variable, hop.end.variable}
+        if is_typed or (ends & held and not hop.edge.variable_length):
+            held |= ends
+    if loose := next((name for name in patterns.labels if name not in held), None):
+        which = "An unnamed node" if loose.startswith("#") else f"({loose})"
+        yield f"{which} has no label, so it can match catalog nodes and reveal other tools. Give it a label."

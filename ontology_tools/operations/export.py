@@ -1,0 +1,46 @@
+"""The tools, as files that `load` reads."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.errors import DefinitionError
+from ontology_tools.formats import text_for
+from ontology_tools.formats.document import HIERARCHY_KEYS, Declaration, Document
+
+
+def export_tools(catalog: Catalog, path: Path, *, force: bool = False) -> list[Path]:
+    """One file in the format of its suffix or, with no suffix, a folder with a `.cypher` file for each tool."""
+    tools = list(catalog.definitions.values())
+    parents = {"Class": catalog.class_parents, "Role": catalog.role_parents}
+    declared = {
+        (label, name): Declaration(each, catalog.descriptions.get((label, name), ""))
+        for label in HIERARCHY_KEYS.values()
+        for name, each in parents[label].items()
+    }
+    if path.suffix and not path.is_dir():
+        documents = {path: Document([(0, tool) for tool in tools], declared)}
+    else:
+        documents = {path / name: Document([(0, tool) for tool in group]) for name, group in _by_file(tools).items()}
+        if declared:
+            documents[path / "hierarchy.yaml"] = Document(declared=declared)
+    texts = {file: text_for(file, document) for file, document in documents.items()}
+    try:
+        for file, text in texts.items():
+            if file.exists() and not force and file.read_bytes() not in (b"", text.encode()):
+                raise DefinitionError(f"{file} exists and differs. Choose another place, or pass --force.")
+        for file, text in texts.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(text.encode())
+    except OSError as error:
+        raise DefinitionError(f"Cannot write {error.filename}: {error.strerror}.") from None
+    return list(texts)
+
+
+def _by_file(tools: Iterable[Tool]) -> dict[str, list[Tool]]:
+    """Names that differ only in case share a file, as many disks would take them for one."""
+    files: dict[str, list[Tool]] = {}
+    for tool in tools:
+        files.setdefault(f"{tool.name.lower()}.cypher", []).append(tool)
+    return files

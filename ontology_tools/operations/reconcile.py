@@ -1,0 +1,160 @@
+"""Which tools a load adds, updates and removes, and the writes that do it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ontology_tools.backends.protocol import Changes
+from ontology_tools.backends.values import Node
+from ontology_tools.catalog import vocabulary as v
+from ontology_tools.catalog.stored import StoredCatalog, name_of
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.catalog.writing import Draft, Form, form_of, has_drifted
+from ontology_tools.operations.sources import Source, Sources, refuse
+
+
+@dataclass
+class LoadReport:
+    """The names of the tools, by what became of them."""
+
+    added: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)
+    """The origins of the scripts that ran."""
+    notes: list[str] = field(default_factory=list)
+
+    def as_dict(self) -> dict[str, list[str]]:
+        return {key: getattr(self, key) for key in ("added", "updated", "removed", "unchanged")}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    source: Source
+    line: int
+    tool: Tool
+
+    @cached_property
+    def form(self) -> Form:
+        return form_of(self.tool)
+
+    def fault(self, problem: str) -> str:
+        return self.source.fault(self.line, f"Tool '{self.tool.name}': {problem}")
+
+
+class Reconciliation:
+    """Raises a DefinitionError if the load would overwrite what is not its own."""
+
+    def __init__(
+        self, stored: StoredCatalog, sources: Sources, wanted: list[Wanted], *, prune: bool, replace: bool
+    ) -> None:
+        self.report = LoadReport()
+        self.to_write: list[tuple[Wanted, Node | None]] = []
+        self._stored, self._sources, self._prune, self._replace = stored, sources, prune, replace
+        self._given = {source.origin for source in sources.files}
+        self._to_remove: list[Node] = []
+        self._conflicts: list[str] = []
+        names = {each.tool.name for each in wanted}
+        self._orphans = {
+            node.id: node
+            for name, nodes in stored.tools.items()
+            for node in nodes
+            if name not in names and (_origin(node) in self._given or _origin(node).startswith(sources.folders))
+        }
+        self._edited_names = {node.properties.get(v.HASH): node for node in self._orphans.values()}
+        for each in wanted:
+            self._place(each)
+        for node in self._orphans.values():
+            if self._speaks_for(_origin(node)):
+                self._drop(node)
+        refuse(self._conflicts)
+        for outcome in self.report.as_dict().values():
+            outcome.sort()
+
+    def changes(self, also_linkable: Iterable[Node] = ()) -> Changes:
+        draft = Draft(self._stored, also_linkable)
+        for wanted, onto in self.to_write:
+            draft.put(wanted.form, wanted.source.origin, onto)
+        for node in self._to_remove:
+            draft.remove(node)
+        self._declare(draft)
+        return draft.finish()
+
+    def _speaks_for(self, origin: str) -> bool:
+        return origin in self._given or (self._prune and origin.startswith(self._sources.folders))
+
+    def _place(self, wanted: Wanted) -> None:
+        name, source = wanted.tool.name, wanted.source
+        holders = sorted(self._stored.tools.get(name, ()), key=lambda node: not _is_from(node, source))
+        if (node := holders[0] if holders else self._predecessor(wanted)) is None:
+            self.report.added.append(name)
+            self.to_write.append((wanted, None))
+            return
+        file_changed = node.properties.get(v.HASH) != wanted.form.digest or _origin(node) != source.origin
+        if not (file_changed or (self._replace and (holders[1:] or has_drifted(self._stored, node)))):
+            self.report.unchanged.append(name)
+            return
+        if not self._replace:
+            if stranger := next((each for each in holders if not _is_from(each, source)), None):
+                holder = f"a tool from {_origin(stranger)}" if _origin(stranger) else "a hand-written tool"
+                self._conflicts.append(wanted.fault(f"The name is held by {holder}. Rename it, or pass --replace."))
+            elif has_drifted(self._stored, node):
+                problem = "It was edited in the graph, and its file has changed too. Pass --replace to drop that edit"
+                self._conflicts.append(wanted.fault(f"{problem}; `show {name_of(node)}` prints it."))
+        self.report.updated.append(name)
+        self.to_write.append((wanted, node))
+        self._to_remove += holders[1:]
+
+    def _predecessor(self, wanted: Wanted) -> Node | None:
+        """The node of a tool that was renamed: in its file, through `aliases`, or by hand in the graph."""
+        former = [node for alias in wanted.tool.aliases for node in self._stored.tools.get(alias, ())]
+        if self._edited_names and wanted.form.digest in self._edited_names:
+            former.insert(0, self._edited_names[wanted.form.digest])
+        found = next((node for node in former if node.id in self._orphans and _is_from(node, wanted.source)), None)
+        return found and self._orphans.pop(found.id)
+
+    def _drop(self, node: Node) -> None:
+        if not self._replace and has_drifted(self._stored, node):
+            self._conflicts.append(
+                f"Tool '{name_of(node)}' is gone from {_origin(node)}, but was edited in the graph. "
+                "Pass --replace to remove it all the same."
+            )
+        self.report.removed.append(name_of(node))
+        self._to_remove.append(node)
+
+    def _declare(self, draft: Draft) -> None:
+        """Make the classes and roles that these files once declared match what they declare now."""
+        nodes = self._stored.scanned.nodes
+        declared: set[str] = set()
+        parents: dict[tuple[str, str, str, str], None] = {}
+        for source in self._sources.files:
+            for (label, name), declaration in source.document.declared.items():
+                draft.declare(label, name, declaration.description, source.origin)
+                declared.add(draft.node(label, name))
+                parents |= dict.fromkeys((label, name, parent, source.origin) for parent in declaration.parents)
+        present = set()
+        for edge in self._stored.parent_edges:
+            if self._speaks_for(origin := str(edge.properties.get(v.ORIGIN, ""))):
+                child = nodes[edge.start]
+                key = ("Class" if "Class" in child.labels else "Role", name_of(child), name_of(nodes[edge.end]), origin)
+                present.add(key)
+                if key not in parents:
+                    draft.unlink(edge)
+        for key in parents:
+            if key not in present:
+                draft.add_parent(*key)
+        for label in v.HIERARCHY_LABELS:
+            for node in self._stored.labelled(label):
+                if self._speaks_for(_origin(node)) and node.id not in declared:
+                    draft.disown(node)
+
+
+def _origin(node: Node) -> str:
+    return str(node.properties.get(v.ORIGIN, ""))
+
+
+def _is_from(node: Node, source: Source) -> bool:
+    """Whether the node belongs to the same library as the file."""
+    origin = _origin(node)
+    return origin.partition("/")[0] == source.origin.partition("/")[0] or origin in source.names_when_loaded_alone()

@@ -1,0 +1,176 @@
+"""ToolRegistry, the front door."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from ontology_tools.backends import MEMORY, open_backend
+from ontology_tools.backends.memory import MemoryBackend
+from ontology_tools.backends.protocol import Backend
+from ontology_tools.catalog.live import LiveCatalog
+from ontology_tools.catalog.snapshot import Finding
+from ontology_tools.discovery.embeddings import Embedder
+from ontology_tools.environment import options_from_environment
+from ontology_tools.execution.policy import Handler, Policy
+from ontology_tools.execution.result import Result
+from ontology_tools.execution.runtime import Caller, Runtime
+from ontology_tools.formats import MAX_FILE_BYTES
+from ontology_tools.operations import check, export, load, maintain, query
+from ontology_tools.operations.reconcile import LoadReport
+from ontology_tools.progress import Progress, silent
+from ontology_tools.view import ToolView, as_names
+
+Location = str | os.PathLike[str]
+
+
+class ToolRegistry(ToolView):
+    """The tools in a graph, as their owner sees them. docs/python.md describes the options."""
+
+    def __init__(
+        self,
+        graph: Any = None,
+        *,
+        db: Any = None,
+        db_path: Any = None,
+        auth: Any = None,
+        database: str | None = None,
+        catalog: Any = None,
+        catalog_auth: Any = None,
+        catalog_database: str | None = None,
+        allow_writes: bool = False,
+        allow_external: bool = False,
+        require_roles: bool = False,
+        bind: Mapping[str, str] | None = None,
+        context: Mapping[str, Any] | None = None,
+        handlers: Mapping[str, Handler] | None = None,
+        semantic: bool = False,
+        embeddings: Any = None,
+        refresh_interval: float | None = None,
+        timeout: float | None = None,
+        max_rows: int | None = None,
+        max_bytes: int = Policy.max_bytes,
+        max_argument_bytes: int = Policy.max_argument_bytes,
+        max_argument_depth: int = Policy.max_argument_depth,
+        memory_limit: int | None = None,
+        cache_bytes: int = 32 * 1024 * 1024,
+        progress: Progress = silent,
+    ) -> None:
+        given = [each for each in (graph, db, db_path) if each is not None] or [MEMORY]
+        if len(given) > 1:
+            raise TypeError("graph, db and db_path are three names for one argument. Pass one of them.")
+        policy = Policy(
+            allow_writes=allow_writes,
+            allow_external=allow_external,
+            require_roles=require_roles,
+            bind=dict(bind or {}),
+            handlers=dict(handlers or {}),
+            timeout=timeout,
+            max_rows=max_rows,
+            max_bytes=max_bytes,
+            max_argument_bytes=max_argument_bytes,
+            max_argument_depth=max_argument_depth,
+        )
+        with ExitStack() as opened:
+
+            def backend(place: Any, auth: Any, database: str | None) -> Backend:
+                made = open_backend(place, auth=auth, database=database, memory_limit=memory_limit)
+                if made is not place:
+                    opened.callback(made.close)
+                return made
+
+            data = store = backend(given[0], auth, database)
+            if catalog == MEMORY:
+                store = MemoryBackend()
+            elif catalog is not None and (catalog, catalog_database or database) != (given[0], database):
+                store = backend(catalog, catalog_auth, catalog_database)
+            embedder = Embedder(embeddings, progress=progress) if semantic or embeddings is not None else None
+            embed = embedder.embed_query if embedder else None
+            runtime = Runtime(LiveCatalog(store, data), policy, embed, cache_bytes)
+            opened.callback(runtime.close)
+            self._opened = opened.pop_all()
+        super().__init__(runtime, embedder, Caller(context=dict(context or {})))
+        self._progress = progress
+        if refresh_interval:
+            runtime.live.watch(refresh_interval)
+
+    @classmethod
+    def from_env(cls, **options: Any) -> Self:
+        """Finds the graph and the catalog as the command line does. Options that are given win."""
+        return cls(**options_from_environment(options))
+
+    def close(self) -> None:
+        """Releases what the registry opened. A driver or graph that you passed in stays open."""
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def for_caller(self, roles: Iterable[str] | None = (), context: Mapping[str, Any] | None = None) -> ToolView:
+        """The open tools and those of these roles. `context` alone fills bound parameters. Cheap to make."""
+        return ToolView(self._runtime, self._embedder, Caller(frozenset(as_names(roles or ())), dict(context or {})))
+
+    def query(
+        self,
+        cypher: str,
+        parameters: Mapping[str, Any] | None = None,
+        *,
+        timeout: float | None = None,
+        max_rows: int | None = None,
+    ) -> Result:
+        """Run any one statement, reading or writing. There is no row limit unless you give one."""
+        return query.query(self._runtime, cypher, parameters or {}, timeout, max_rows)
+
+    def load(
+        self,
+        *paths: Location,
+        library: str | None = None,
+        dry_run: bool = False,
+        prune: bool = False,
+        rerun: bool = False,
+        replace: bool = False,
+        scripts: bool = True,
+        max_file_bytes: int = MAX_FILE_BYTES,
+    ) -> LoadReport:
+        """Make the graph match these files and folders. On a fault in any of them, nothing is written."""
+        if any(Path(path).suffix.lower() == ".jsonl" for path in paths):
+            from ontology_tools.operations import moving
+
+            files = [Path(path) for path in paths]
+            return moving.load_graph(self._runtime.live, files, dry_run=dry_run, progress=self._progress)
+        return load.load(
+            self._runtime.live,
+            [Path(path) for path in paths],
+            library=library,
+            dry_run=dry_run,
+            prune=prune,
+            rerun=rerun,
+            replace=replace,
+            scripts=scripts,
+            max_file_bytes=max_file_bytes,
+            progress=self._progress,
+        )
+
+    def check(self, *names: str, portable: bool = False) -> list[Finding]:
+        """Try these tools, or all, against the engine, the data and their own tests."""
+        return check.check(self._runtime, names, portable=portable, progress=self._progress)
+
+    def remove(self, *names: str) -> list[str]:
+        return maintain.remove(self._runtime.live, names)
+
+    def migrate(self, *, dry_run: bool = False) -> list[str]:
+        """Apply the pending migrations, as the first `load` would, and name them."""
+        return maintain.migrate(self._runtime.live, dry_run=dry_run)
+
+    def export(self, path: Location, *, data: bool = False, force: bool = False) -> list[Path]:
+        """Write the tools as a file or a folder of files or, with `data`, the whole graph as `.jsonl`."""
+        if data:
+            from ontology_tools.operations import moving
+
+            moving.export_graph(self._runtime.live, Path(path), force=force, progress=self._progress)
+            return [Path(path)]
+        return export.export_tools(self.catalog, Path(path), force=force)

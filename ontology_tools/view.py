@@ -1,0 +1,128 @@
+"""What one caller can do with the tools: list, search, plan and run."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.discovery import planning, questions
+from ontology_tools.discovery.embeddings import Embedder
+from ontology_tools.discovery.search import Match, search
+from ontology_tools.errors import ToolCallError, did_you_mean
+from ontology_tools.execution.inputs import input_schema
+from ontology_tools.execution.result import Result
+from ontology_tools.execution.runtime import Caller, Runtime
+from ontology_tools.execution.schemas import api_schemas
+
+
+class ToolView:
+    """The tools as one caller may know them, always from the current snapshot. Safe to use from many threads.
+
+    `ToolRegistry.for_caller` makes one. Nothing on a view can widen it.
+    """
+
+    def __init__(self, runtime: Runtime, embedder: Embedder | None, caller: Caller) -> None:
+        self._runtime, self._embedder, self._caller = runtime, embedder, caller
+
+    @property
+    def catalog(self) -> Catalog:
+        """The current snapshot, without the tools that are hidden from this caller."""
+        return self._runtime.catalog_for(self._caller)
+
+    def refresh(self) -> bool:
+        """Pick up other people's changes, and say whether there were any. Cheap when there are none."""
+        return self._runtime.live.refresh()
+
+    def in_domain(self, domain: str) -> "ToolView":
+        """A narrower view: the toolset of one Domain."""
+        known = {name for tool in self.catalog.tools.values() for name in tool.domain}
+        if domain not in known:
+            raise ToolCallError(f"No tool belongs to the domain '{domain}'.{did_you_mean(domain, known)}")
+        caller = replace(self._caller, domains=(*self._caller.domains, domain))
+        return ToolView(self._runtime, self._embedder, caller)
+
+    def tools(self, *, deprecated: bool = False) -> list[Tool]:
+        """Sorted by name. Some may not be `runnable` on this host."""
+        return list((self.catalog.tools if deprecated else self.catalog.live).values())
+
+    def offered(self) -> list[Tool]:
+        """The tools to hand to a model: not deprecated, and runnable."""
+        return list(filter(self.runnable, self.tools()))
+
+    def tool(self, name: str) -> Tool:
+        """By name or alias. A forbidden tool raises the same `UnknownToolError` as one that does not exist."""
+        return self.catalog.resolve(name)
+
+    def runnable(self, tool: Tool | str) -> bool:
+        """False for a write tool while writes are off, an endpoint with no handler, and the like."""
+        return self._runtime.obstacle(self._record(tool)) is None
+
+    def input_schema(self, tool: Tool | str) -> dict[str, Any]:
+        """The JSON Schema of the arguments. Bound parameters are not in it."""
+        return input_schema(self._runtime.policy.parameters(self._record(tool)))
+
+    def schemas(self, format: str) -> list[dict[str, Any]]:
+        """The offered tools, as a model API takes them: `openai`, `openai-strict`, `anthropic` or `gemini`."""
+        return api_schemas(format, [(tool, self.input_schema(tool)) for tool in self.offered()])
+
+    def run(self, name: str, arguments: Mapping[str, Any] | None = None) -> Result:
+        """Raises `ToolCallError` for what the model could fix, and `BackendError` for what it could not."""
+        return self._runtime.execute(self._runtime.prepare(self._caller, name, arguments))
+
+    async def arun(self, name: str, arguments: Mapping[str, Any] | None = None) -> Result:
+        """As `run`. Cancelling the task stops the query."""
+        return await self._runtime.aexecute(self._runtime.prepare(self._caller, name, arguments))
+
+    def search(self, request: str, k: int = 10, *, runnable: bool = False) -> list[Match]:
+        """The best tools for a user's sentence, with those that they depend on. `runnable` leaves out the rest."""
+        return search(self.catalog, request, k, embedder=self._embedder, only=self.runnable if runnable else None)
+
+    def plan(self, goal: str, have: Iterable[str] = ()) -> planning.Plan:
+        """The cheapest chain of tools that yields a data model, or ends in a tool."""
+        return planning.plan(self.catalog, goal, as_names(have))
+
+    def find_by_capability(self, capability: str, limit: int = 5) -> list[dict[str, Any]]:
+        """The tools whose description or capabilities hold this text, the fastest first."""
+        return questions.find_by_capability(self.catalog, capability, limit)
+
+    def get_prerequisites(self, tool_name: str) -> list[str]:
+        """The data models that the tool requires."""
+        return questions.get_prerequisites(self.catalog, tool_name)
+
+    def next_tools(self, tool_name: str) -> list[dict[str, Any]]:
+        """The tools that require what this one produces, the cheapest first."""
+        return questions.next_tools(self.catalog, tool_name)
+
+    def authorized_tools(self, role: str) -> list[str]:
+        """The tools that a role may call, open and inherited ones included."""
+        return questions.authorized_tools(self.catalog, role, self._runtime.policy.require_roles)
+
+    def substitutes(self, tool_name: str, top_k: int = 3) -> list[dict[str, Any]]:
+        """The tools most like this one."""
+        return questions.substitutes(self.catalog, tool_name, top_k)
+
+    def executable_tools(self, available: Iterable[str]) -> list[str]:
+        """The tools whose required data models are all available."""
+        return questions.executable_tools(self.catalog, as_names(available))
+
+    def tools_for_class(self, class_name: str) -> list[str]:
+        """The tools that operate on a class or on any of its ancestors."""
+        return questions.tools_for_class(self.catalog, class_name)
+
+    def replacement(self, tool_name: str) -> str | None:
+        """The newest tool that supersedes this one."""
+        return questions.replacement(self.catalog, tool_name)
+
+    def _record(self, tool: Tool | str) -> Tool:
+        return self.tool(tool) if isinstance(tool, str) else tool
+
+
+def as_names(names: Iterable[str]) -> list[str]:
+    """One name is one name, not its letters."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def runtime_of(view: ToolView) -> Runtime:
+    """For this package's own front ends. Not public."""
+    return view._runtime

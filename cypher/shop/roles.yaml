@@ -1,0 +1,3 @@
+# A role may call the tools of the roles that it lists.
+roles:
+  manager: [support, warehouse]

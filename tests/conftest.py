@@ -1,11 +1,14 @@
 """Real engines for every test. Nothing here touches a graph that the user's environment names."""
 
 import os
+from contextlib import ExitStack
+from pathlib import Path
 from types import SimpleNamespace
 
 import neo4j
 import pytest
 
+from ontology_tools import ToolRegistry
 from ontology_tools.backends import open_backend
 from tests.support import neo4j_server as servers
 
@@ -32,8 +35,7 @@ def require_java():
 def neo4j_server(request):
     """Has `.uri` and `.auth`. Shared by the whole run: ask for `neo4j_driver` to have it emptied."""
     if saved := request.config.getoption("--neo4j-scratch"):
-        with open(saved) as lines:  # noqa: PTH123
-            found = dict(line.strip().split("=", 1) for line in lines if line.startswith("NEO4J_"))
+        found = dict(line.split("=", 1) for line in Path(saved).read_text().splitlines() if line.startswith("NEO4J_"))
         yield SimpleNamespace(uri=found["NEO4J_URI"], auth=(found["NEO4J_USERNAME"], found["NEO4J_PASSWORD"]))
         return
     require_java()
@@ -79,3 +81,15 @@ def backend(graph):
     backend = open_backend(graph)
     yield backend
     backend.close()
+
+
+@pytest.fixture
+def open_registry():
+    """`ToolRegistry`, with every registry closed when the test ends."""
+    with ExitStack() as opened:
+        yield lambda *graph, **options: opened.enter_context(ToolRegistry(*graph, **options))
+
+
+@pytest.fixture
+def registry(graph, open_registry):
+    return open_registry(graph)

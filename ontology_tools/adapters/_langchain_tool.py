@@ -1,0 +1,53 @@
+"""A tool as LangChain's `StructuredTool`. Needs only langchain-core."""
+
+from typing import Any
+
+from langchain_core.tools import StructuredTool, ToolException
+
+from ontology_tools.adapters._calls import Reply, acall, call
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.view import ToolView
+
+_Output = tuple[str, dict[str, Any]]
+
+
+class GraphTool(StructuredTool):
+    def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The arguments as one value. As keywords, `config` and `run_manager` would be lost and `self` would clash."""
+        return (self._named(tool_input) if isinstance(tool_input, str) else tool_input,), {}
+
+    def _named(self, text: str) -> dict[str, str] | str:
+        """Plain text is the value of the only parameter, or of the only required one. Other text is read as JSON."""
+        assert isinstance(self.args_schema, dict)
+        names, required = list(self.args), self.args_schema["required"]
+        if len(names) == 1:
+            return {names[0]: text}
+        if len(required) == 1 and not text.lstrip().startswith("{"):
+            return {required[0]: text}
+        return text.strip() or {}
+
+
+def structured_tool(view: ToolView, tool: Tool) -> StructuredTool:
+    name = tool.name
+
+    def run(arguments: Any = None, /, **named: Any) -> _Output:
+        return _output(call(view, name, named or arguments))
+
+    async def arun(arguments: Any = None, /, **named: Any) -> _Output:
+        return _output(await acall(view, name, named or arguments))
+
+    return GraphTool(
+        name=name,
+        description=tool.description,
+        args_schema=view.input_schema(tool),
+        func=run,
+        coroutine=arun,
+        response_format="content_and_artifact",
+        handle_tool_error=True,
+    )
+
+
+def _output(reply: Reply) -> _Output:
+    if reply.result is None:
+        raise ToolException(reply.text)
+    return reply.text, reply.result.as_dict()

@@ -1,0 +1,52 @@
+"""LangChain and LangGraph."""
+
+import copy
+import weakref
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.tools import StructuredTool
+
+from ontology_tools.adapters._calls import log
+from ontology_tools.adapters._langchain_tool import structured_tool
+from ontology_tools.backends import MEMORY
+from ontology_tools.catalog.definition import tool_from_config
+from ontology_tools.errors import DefinitionError, UnknownToolError
+from ontology_tools.operations.maintain import add
+from ontology_tools.registry import ToolRegistry
+from ontology_tools.view import ToolView, runtime_of
+
+__all__ = ["create_tool_from_config", "load_tools_from_ontology", "tools"]
+
+
+def tools(registry: ToolView) -> list[StructuredTool]:
+    """Every tool that this registry or view offers."""
+    return [structured_tool(registry, tool) for tool in registry.offered()]
+
+
+def load_tools_from_ontology(driver: Any, **options: Any) -> list[StructuredTool]:
+    """The tools in a graph. `driver` and `options` are what `ToolRegistry` takes."""
+    registry = _closed_when_dropped(ToolRegistry(driver, **options))
+    for finding in registry.catalog.findings:
+        if finding.severity == "error":
+            log.warning("The tool '%s' is faulty and is left out. %s", finding.tool, finding.message)
+    if not registry.catalog.tools:
+        log.warning("There are no tools in %s.", runtime_of(registry).live.store.location)
+    return tools(registry)
+
+
+def create_tool_from_config(tool_config: Mapping[str, Any], driver: Any, **options: Any) -> StructuredTool:
+    """One tool, from a mapping with the keys of a tool file. Nothing is written to the graph."""
+    defined = tool_from_config(tool_config)
+    registry = _closed_when_dropped(ToolRegistry(driver, catalog=MEMORY, **options))
+    add(runtime_of(registry).live, defined)
+    try:
+        return structured_tool(registry, registry.tool(defined.name))
+    except UnknownToolError as error:
+        raise DefinitionError(str(error)) from None
+
+
+def _closed_when_dropped(registry: ToolRegistry) -> ToolRegistry:
+    handle = copy.copy(registry)  # a finalizer must not refer to the object that it watches
+    weakref.finalize(handle, registry.close)
+    return handle

@@ -6,13 +6,14 @@ stored under a temporary name, and then put right by a statement: a repair.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import graphforge
 from uuid_utils import uuid7
 
 from ontology_tools.backends.embedded import storable
+from ontology_tools.backends.embedded.assignments import Assigned
 from ontology_tools.backends.embedded.engine import engine_errors, execute
 from ontology_tools.backends.embedded.snapshot import NODES
 from ontology_tools.backends.protocol import Changes
@@ -65,21 +66,28 @@ class Batch:
             self.create_edges.append(Edge(str(uuid7()), edge.type, start, end, dict(edge.properties)))
         return real
 
-    def writes(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
-        """The owner, id and written properties of each node and edge."""
-        yield from ((NODES, key, values) for key, values in self.update_nodes.items())
-        yield from ((NODES, key, node.properties) for key, node in self.create_nodes.items())
-        yield from ((edge.type, edge.id, edge.properties) for edge in (*self.update_edges, *self.create_edges))
+    def assigned(self) -> set[Assigned]:
+        nodes = (*self.update_nodes.values(), *(node.properties for node in self.create_nodes.values()))
+        edges = ((edge.type, edge.properties) for edge in (*self.update_edges, *self.create_edges))
+        return {
+            Assigned((owner,), key, storable.family_of_value(value))
+            for owner, properties in chain(zip(repeat(NODES), nodes), edges)
+            for key, value in properties.items()
+            if isinstance(value, list | Temporal)
+        }
 
 
 def commits(engine: graphforge.GraphForge, batch: Batch) -> Iterator[None]:
     """Write the batch, pausing after each commit."""
     repairs = _Repairs()
-    entries = _entries(batch, repairs)
-    while part := list(islice(entries, _MOST_ENTRIES)):
-        with engine_errors():
-            engine.publish_composite_transaction(operation_uuid=str(uuid7()), graph_mutations=part)
-        yield
+    cuts = ({"kind": "delete_edge", "edge_uuid": key} for key in batch.delete_edges)
+    # These go apart: beside a `delete_node`, the engine loses other entries without a word.
+    deletions = ({"kind": "delete_node", "node_uuid": key} for key in batch.delete_nodes)
+    for entries in (cuts, deletions, _entries(batch, repairs)):
+        while part := list(islice(entries, _MOST_ENTRIES)):
+            with engine_errors():
+                engine.publish_composite_transaction(operation_uuid=str(uuid7()), graph_mutations=part)
+            yield
     for statement in repairs.statements():
         execute(engine, statement)
         yield
@@ -93,8 +101,6 @@ def _check(owner: str, properties: dict[str, Any]) -> None:
 
 
 def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
-    yield from ({"kind": "delete_edge", "edge_uuid": key} for key in batch.delete_edges)
-    yield from ({"kind": "delete_node", "node_uuid": key} for key in batch.delete_nodes)
     for key, values in batch.update_nodes.items():
         yield from _updates("node", key, values, repairs.plain(NODES, values))
     for edge in batch.update_edges:

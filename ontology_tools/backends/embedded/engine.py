@@ -51,6 +51,11 @@ def pages(engine: graphforge.GraphForge, query: str, parameters: Row) -> Iterato
                 yield decode_table(batch.slice(first, _PAGE))
 
 
+def result_types(engine: graphforge.GraphForge, query: str, parameters: Row) -> list[pa.DataType]:
+    with engine_errors(), engine.execute_stream(query, parameters) as batches:
+        return list(batches.schema.types)
+
+
 def execute(engine: graphforge.GraphForge, query: str, parameters: Row | None = None) -> pa.Table:
     with engine_errors():
         return engine.execute(query, parameters)

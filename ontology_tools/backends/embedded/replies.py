@@ -1,6 +1,7 @@
 """What a worker sends besides rows. It lives here so that the parent need import neither the engine nor Arrow."""
 
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -8,6 +9,9 @@ from typing import Any, NamedTuple
 from ontology_tools.backends.protocol import Subgraph
 from ontology_tools.backends.values import Edge, Node
 from ontology_tools.errors import QueryError
+
+ONE_CPU = hasattr(os, "sched_setaffinity")
+"""Whether the engine in a worker runs each query on one thread."""
 
 
 class EngineError(QueryError):

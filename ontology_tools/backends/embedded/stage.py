@@ -4,7 +4,9 @@ import graphforge
 import pyarrow as pa
 
 from ontology_tools.backends.embedded import fidelity, merges, storable
+from ontology_tools.backends.embedded.assignments import assigned_by
 from ontology_tools.backends.embedded.batches import Batch, commits
+from ontology_tools.backends.embedded.clauses import clauses_of, joined
 from ontology_tools.backends.embedded.engine import Row, execute
 from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot, ids_of
@@ -35,11 +37,15 @@ class Stage:
         self.flush()
         if "[" in query:
             self._check_types({name for hop in patterns_of(query).hops for name in hop.edge.names})
-        if (statement := merges.affordable(self.engine, query, parameters, self._now)) is None:
+        written = clauses_of(query)
+        fidelity.check_deletion(written)
+        clauses = merges.affordable(self.engine, written, parameters, self._now)
+        if [clause.keyword for clause in clauses] == ["MATCH"]:  # all that is left of a MERGE that finds its node
             return pa.table({})
+        assigned = assigned_by(self.engine, clauses, parameters, self._now)
         self.touched = True
-        result = execute(self.engine, statement, parameters)
-        fidelity.check_statement(statement, parameters, self._advance(), self._now)
+        result = execute(self.engine, query if clauses is written else joined(clauses), parameters)
+        fidelity.check_outcome(assigned, self._advance(), self._now)
         return result
 
     def apply(self, changes: Changes) -> dict[str, str]:
@@ -63,15 +69,18 @@ class Stage:
         self.touched = True
         for _ in commits(self.engine, batch):
             self._copy.prune()
-        fidelity.check_batch(batch, self._advance(), self._now)
+        fidelity.check_outcome(batch.assigned(), self._advance(), self._now)
 
     def _check_types(self, named: set[str]) -> None:
         storable.check_types([*(self._now.owners.keys() - {NODES}), *named])
 
     def _resolve(self, batch: Batch) -> None:
         """Deleting what is gone is no fault, but changing or linking it is."""
-        if batch.delete_edges:
-            batch.delete_edges = list(set(batch.delete_edges).intersection(ids_of(self._now.edges["edge_uuid"])))
+        if batch.delete_edges or batch.delete_nodes:
+            # The engine would leave the edges of a deleted node dangling.
+            doomed = {*batch.delete_edges, *batch.delete_nodes}
+            edges = zip(*(ids_of(self._now.edges[name]) for name in ("edge_uuid", "src_uuid", "dst_uuid")), strict=True)
+            batch.delete_edges = [edge[0] for edge in edges if not doomed.isdisjoint(edge)]
         needed = {*batch.update_nodes, *(end for edge in batch.create_edges for end in (edge.start, edge.end))}
         needed -= batch.create_nodes.keys()
         if needed or batch.delete_nodes:

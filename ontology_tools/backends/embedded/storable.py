@@ -4,7 +4,9 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
+
+import pyarrow as pa
 
 from ontology_tools.backends.embedded.snapshot import NODES
 from ontology_tools.backends.values import Temporal
@@ -19,6 +21,19 @@ _NOT_IN_FILE_NAMES = re.compile(r'[/\\\x00-\x1f:*?"<>|]' if os.name == "nt" else
 _LONGEST_TYPE = 200
 _FILE_NAMES_IGNORE_CASE = sys.platform != "linux"
 _SCALARS = (bool, int, float, str)
+Family = Literal["scalar", "list", "temporal"]
+"""Values of different families cannot share a column."""
+
+
+def family_of_value(value: Any) -> Family:
+    return "list" if isinstance(value, list) else "temporal" if isinstance(value, Temporal) else "scalar"
+
+
+def family_of_type(kind: pa.DataType) -> Family:
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return "list"
+    is_mixed = pa.types.is_struct(kind) and kind.get_field_index("__het_tag") >= 0
+    return "temporal" if pa.types.is_time(kind) or (pa.types.is_struct(kind) and not is_mixed) else "scalar"
 
 
 def refusal(owner: str, key: str, problem: str) -> QueryError:
@@ -31,8 +46,8 @@ def clash(owner: str, key: str) -> QueryError:
     return refusal(
         owner,
         key,
-        f"as given: it would turn a list or a date into text. A name that holds lists or dates must hold that one "
-        f"type {scope}. Use another name, or make the values text with toString().",
+        f"as given: a list or a date would be lost or turned into text. A name that holds lists or dates must "
+        f"hold that one type {scope}. Use another name, or make the values text with toString().",
     )
 
 

@@ -23,8 +23,11 @@ def main() -> None:
     sys.modules["numpy"] = sys.modules["pandas"] = None  # type: ignore[assignment]
 
     from ontology_tools.backends.embedded.folder import Folder
+    from ontology_tools.backends.embedded.replies import ONE_CPU
     from ontology_tools.backends.embedded.session import Session
 
+    if ONE_CPU:
+        _count_one_cpu()
     session = Session(Folder(graph), home)
     gc.set_threshold(1_000_000)  # large results and batches hold no cycles, and looking for them doubles their cost
     reply = None
@@ -41,6 +44,18 @@ def main() -> None:
             reply = error
         except OSError as error:
             reply = BackendError(f"The embedded engine cannot use its files in {home}: {error}")
+
+
+def _count_one_cpu() -> None:
+    """The engine splits a query among the CPUs that it counts at its first one, which shuffles an ordered `collect`."""
+    import graphforge
+
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {sorted(allowed)[os.getpid() % len(allowed)]})
+    graphforge.GraphForge().execute("RETURN 1")
+    for thread in Path("/proc/self/task").iterdir():
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(int(thread.name), allowed)
 
 
 def _end_with_parent(requests: int, parent: int, home: Path) -> None:

@@ -1,0 +1,162 @@
+"""Which properties a statement gives a list or a temporal value.
+
+Once stored, a mangled value can leave no trace. So the type of each assigned expression is taken
+from its text where that is plain, and otherwise from the engine's plan for a read of the same shape.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import graphforge
+import pyarrow as pa
+
+from ontology_tools.backends.embedded.clauses import WRITING, Clause, joined, outermost
+from ontology_tools.backends.embedded.engine import Row, result_types
+from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
+from ontology_tools.backends.embedded.storable import Family, family_of_type, family_of_value
+from ontology_tools.errors import QueryError
+from ontology_tools.syntax.patterns import Patterns, matching_brackets, patterns_of
+from ontology_tools.syntax.tokens import Kind, Token
+
+_TEMPORAL_FUNCTIONS = {"date", "datetime", "localdatetime", "time", "localtime", "duration"}
+_LIST_FUNCTIONS = {"collect", "split", "range", "keys", "labels"}
+_SCALAR_FUNCTIONS = {"tostring", "tointeger", "tofloat", "toboolean", "size"}
+
+
+class Assigned(NamedTuple):
+    owners: tuple[str, ...]
+    """The tables that it may be written to. Empty if that is not known."""
+    key: str
+    family: Family | None
+    """None if that is not known."""
+
+
+class _Assignment(NamedTuple):
+    variable: str
+    key: str | None
+    """None if the expression is a map of properties."""
+    expression: list[Token]
+
+
+def assigned_by(
+    engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row, graph: Snapshot
+) -> list[Assigned]:
+    """Scalars are left out. Ask before the statement runs."""
+    whole = patterns_of(joined(clauses))
+    if not _handles_complex_values(whole, parameters, graph):
+        return []
+    found: list[Assigned] = []
+    reading: list[str] = []
+    for clause in clauses:
+        if clause.keyword not in WRITING:
+            reading.append(clause.text)
+            continue
+        own = patterns_of(clause.text)
+        if creates := clause.keyword in ("CREATE", "MERGE"):
+            reading.append(_as_match(own.tokens))
+        for variable, key, expression in _in_patterns(own) if creates else _in_set(own.tokens):
+            families = _evident(key, expression, parameters, found)
+            if families is None:
+                families = _planned(engine, reading, key, expression, parameters)
+            owners = _owners(own if creates else whole, variable)
+            found += [Assigned(owners, name, family) for name, family in families.items() if family != "scalar"]
+    return found
+
+
+def _handles_complex_values(statement: Patterns, parameters: Row, graph: Snapshot) -> bool:
+    """False only if no list or temporal value can arise in it."""
+    if any(isinstance(value, list | dict) for value in parameters.values()):
+        return True
+    held = {
+        field.name
+        for owner in graph.owners
+        for field in graph.properties(owner).schema
+        if family_of_type(field.type) != "scalar"
+    }
+    return any(
+        (token.tag == "[" and statement.at(index - 1).tag != "-")
+        or (token.tag in ("=", "+=") and statement.at(index - 2).tag != "." and held)
+        or (
+            token.kind is Kind.NAME
+            and (token.name in held or token.text.lower() in _TEMPORAL_FUNCTIONS | _LIST_FUNCTIONS)
+        )
+        for index, token in enumerate(statement.tokens)
+    )
+
+
+def _owners(statement: Patterns, variable: str) -> tuple[str, ...]:
+    return (NODES,) if variable in statement.labels else statement.types.get(variable, ())
+
+
+def _in_patterns(clause: Patterns) -> Iterator[_Assignment]:
+    partner = matching_brackets(clause.tokens)
+    for use in clause.properties:
+        if use.inline:
+            end = use.last + 1
+            while clause.at(end).tag not in (",", "}") and end < len(clause.tokens):
+                end = partner.get(end, end) + 1
+            yield _Assignment(use.variable, use.key, clause.tokens[use.last + 1 : end])
+
+
+def _in_set(tokens: list[Token]) -> Iterator[_Assignment]:
+    breaks = [index for index in outermost(tokens) if tokens[index].tag in ("SET", ",")]
+    for first, end in pairwise([*breaks, len(tokens)]):
+        item = tokens[first + 1 : end]
+        sign = next((index for index in outermost(item) if item[index].tag in ("=", "+=")), None)
+        if sign:
+            yield _Assignment(item[0].name, item[sign - 1].name if sign > 1 else None, item[sign + 1 :])
+
+
+def _evident(
+    key: str | None, expression: list[Token], parameters: Row, earlier: list[Assigned]
+) -> dict[str, Family | None] | None:
+    """For one literal, parameter or call, and for a property that this statement has itself just set."""
+    parts = [expression[index] for index in outermost(expression)]
+    shape = [part.tag or part.kind.value for part in parts]
+    function = parts[0].text.lower() if shape == ["name", "("] else None
+    if shape == ["parameter"]:
+        given: Any = parameters.get(parts[0].name)
+        values = {key: given} if key else given if isinstance(given, dict) else {}
+        return {name: family_of_value(value) for name, value in values.items()}
+    if key is None:
+        return None
+    if (
+        shape in (["string"], ["number"], ["-", "number"], ["TRUE"], ["FALSE"], ["NULL"])
+        or function in _SCALAR_FUNCTIONS
+    ):
+        return {}
+    if shape == ["["] or function in _LIST_FUNCTIONS:
+        return {key: "list"}
+    if shape == ["name", ".", "name"] and (same := [each for each in earlier if each.key == parts[2].name]):
+        return {key: same[-1].family}
+    return {key: "temporal"} if function in _TEMPORAL_FUNCTIONS else None
+
+
+def _planned(
+    engine: graphforge.GraphForge, reading: list[str], key: str | None, expression: list[Token], parameters: Row
+) -> dict[str, Family | None]:
+    probe = f"{' '.join(reading)} RETURN {' '.join(token.text for token in expression)} AS ot_value LIMIT 0"
+    try:
+        (kind,) = result_types(engine, probe, parameters)
+    except QueryError:
+        return {key: None} if key else {}
+    if key:
+        return {key: family_of_type(kind)}
+    return (
+        {field.name: family_of_type(field.type) for field in kind if field.name != "labels"}
+        if pa.types.is_struct(kind)
+        else {}
+    )
+
+
+def _as_match(tokens: list[Token]) -> str:
+    """A MATCH that binds the variables that this CREATE or MERGE does."""
+    partner, words, index = matching_brackets(tokens), ["MATCH"], 1
+    while index < len(tokens):
+        if tokens[index].tag == "{":
+            index = partner.get(index, index)
+        else:
+            words.append(tokens[index].text + " " * tokens[index].text[-1].isalnum())
+        index += 1
+    return f"{words[0]} {''.join(words[1:])}"

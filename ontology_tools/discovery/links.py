@@ -54,11 +54,6 @@ def weakest(confidences: Iterable[Confidence]) -> Confidence:
     return max(confidences, key=_STRONGEST_FIRST.index, default="EXTRACTED")
 
 
-def names_in(names: str | Iterable[str]) -> frozenset[str]:
-    """A lone name is one name, not a run of letters."""
-    return frozenset([names] if isinstance(names, str) else names)
-
-
 def check_count(name: str, value: int) -> None:
     if isinstance(value, bool) or not isinstance(value, int) or value < 0:
         raise ToolCallError(f"'{name}' must be a whole number, 0 or more, not {value!r:.40}.")

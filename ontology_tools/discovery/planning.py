@@ -13,7 +13,6 @@ from ontology_tools.discovery.links import (
     dependencies,
     derived_edge,
     is_blocked,
-    names_in,
     weakest,
 )
 from ontology_tools.discovery.solver import Action, Facts, Problem, Solver
@@ -98,7 +97,7 @@ def _quoted(text: str) -> str:
 
 def plan(catalog: Catalog, goal: str, have: Iterable[str] = ()) -> Plan:
     """The cheapest chain that produces a data model or ends in a tool. `have` names data, or tools that have run."""
-    have = names_in(have)
+    have = frozenset(have)
     last = _goal_tool(catalog, goal, have)
     problem = Problem(_facts_at_hand(catalog, have), _needs(catalog, last) if last else frozenset([goal]))
     solver = catalog.memo("solver", lambda: Solver(_actions(catalog)))

@@ -9,7 +9,7 @@ from typing import Any
 from ontology_tools.catalog.access import visible_to
 from ontology_tools.catalog.snapshot import Catalog, lineage
 from ontology_tools.catalog.tool import Tool
-from ontology_tools.discovery.links import check_count, cost_of, current, derived_edge, names_in, tools_by
+from ontology_tools.discovery.links import check_count, cost_of, current, derived_edge, tools_by
 
 _SIMILARITY_OF_DECLARED_EDGE = 1.0
 _SIMILARITY_OF_DERIVED_EDGE = 0.5
@@ -98,7 +98,7 @@ def _names_by_capabilities(catalog: Catalog) -> dict[frozenset[str], list[str]]:
 
 
 def executable_tools(catalog: Catalog, available: Iterable[str]) -> list[str]:
-    at_hand = names_in(available)
+    at_hand = frozenset(available)
     return sorted(name for name, tool in catalog.live.items() if at_hand.issuperset(tool.requires))
 
 

@@ -12,7 +12,9 @@ from ontology_tools.discovery.links import check_count, dependencies, derived_ed
 from ontology_tools.errors import ToolCallError
 
 _REQUEST_CHARACTERS = 4000
-_HITS_FOLLOWED = 10
+_HITS_FOLLOWED = 5
+_LEAST_WEIGHED = 10
+"""So many hits, and needs of each, are weighed even for a smaller `k`, which then only cuts the same list."""
 _STEP_SHARE = 0.997
 """Each further tool that a hit needs keeps this share of its score, so only a near tie comes between them."""
 _NORM = 20
@@ -53,7 +55,7 @@ def search(
     if not (k and request and catalog.live):
         return []
     only = only or (lambda _: True)
-    count = min(max(k, _HITS_FOLLOWED), len(catalog.live))
+    count = min(max(k, _LEAST_WEIGHED), len(catalog.live))
     hits = best_hits(catalog, request, count, embedder, only)
     followed = [hit.tool for hit in hits[:_HITS_FOLLOWED]]
 

@@ -139,43 +139,48 @@ class Solver:
         return [self._actions[index] for index in sorted(kept)]
 
     def _improve(self, problem: Problem, best: list[Action]) -> tuple[list[Action], bool]:
-        """Each branch takes some actions, which then count as free, and bans others."""
-        branches: list[tuple[list[int], list[int]]] = [(self._unavoidable(problem), [])]
+        branches = [_Branch(self, self._unavoidable(problem), frozenset())]
         work, to_beat = 0, _to_beat(best)
         while branches:
-            taken, banned = branches.pop()
-            costs = list(self._costs)
-            for index in taken:
-                costs[index] = 0
-            for index in banned:
-                costs[index] = inf
-            bound = fsum(self._costs[index] for index in taken)
+            solver, taken, banned = branches.pop()
+            actions = solver._actions
+            costs = [0 if each.name in taken else inf if each.name in banned else each.cost for each in actions]
+            bound = fsum(each.cost for each in actions if each.name in taken)
             landmarks: list[list[int]] = []
             while bound < to_beat:
                 if work > BUDGET:
                     return best, False
                 work += len(costs)
-                reach = self._reach(costs, problem.have)
+                reach = solver._reach(costs, problem.have)
                 remaining, goal = max((reach.cost.get(goal, inf), goal) for goal in problem.goals)
                 if bound + remaining >= to_beat:
                     break
                 if remaining:
-                    landmarks.append(self._landmark(costs, reach, goal))
+                    # Every plan pays at least this for the landmark. Taking it off means it is not counted again.
+                    landmarks.append(solver._landmark(costs, reach, goal))
                     least = min(costs[index] for index in landmarks[-1])
                     bound += least
                     for index in landmarks[-1]:
                         costs[index] -= least
                     continue
-                if _total(plan := self._plan_from(reach, problem)) < to_beat:
+                if _total(plan := solver._plan_from(reach, problem)) < to_beat:
                     best, to_beat = plan, _to_beat(plan)
                 if landmarks and bound < to_beat:
-                    smallest = min(landmarks, key=len)
-                    choices = sorted(smallest, key=costs.__getitem__)
-                    branches += reversed([([*taken, each], banned + choices[:at]) for at, each in enumerate(choices)])
+                    branches += solver._branches(taken, landmarks, costs, to_beat - bound)
                 break
         return best, True
 
-    def _unavoidable(self, problem: Problem) -> list[int]:
+    def _branches(
+        self, taken: frozenset[str], landmarks: list[list[int]], unpaid: list[float], slack: float
+    ) -> list["_Branch"]:
+        """One for each way to meet the narrowest landmark, the likeliest last. Actions beyond the slack are dropped."""
+        solver = Solver([action for action, cost in zip(self._actions, unpaid, strict=True) if cost < slack])
+        choices = [[index for index in landmark if unpaid[index] < slack] for landmark in landmarks]
+        narrowest = min(choices, key=len)
+        names = [self._actions[index].name for index in sorted(narrowest, key=unpaid.__getitem__)]
+        return [_Branch(solver, taken | {name}, frozenset(names[:at])) for at, name in enumerate(names)][::-1]
+
+    def _unavoidable(self, problem: Problem) -> frozenset[str]:
         """The only giver of a goal is in every plan, and so on for its needs."""
         found = set()
         wanted = list(problem.goals - problem.have)
@@ -184,7 +189,7 @@ class Solver:
             if len(givers) == 1 and givers[0] not in found:
                 found.add(givers[0])
                 wanted += self._needs[givers[0]] - problem.have
-        return sorted(found)
+        return frozenset(self._actions[index].name for index in found)
 
     def _landmark(self, costs: Sequence[float], reach: _Reach, goal: str) -> list[int]:
         """Actions of which every plan holds one: those that enter the zone from which the goal comes free."""
@@ -201,6 +206,14 @@ class Solver:
                     zone.add(need)
                     edge.append(need)
         return sorted(index for index in entering if reach.last_need[index] not in zone)
+
+
+class _Branch(NamedTuple):
+    """The plans that hold every taken action and no banned one."""
+
+    solver: Solver
+    taken: frozenset[str]
+    banned: frozenset[str]
 
 
 def _by_fact(facts_by_action: Sequence[Facts]) -> dict[str, list[int]]:

@@ -4,8 +4,8 @@ import hashlib
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -34,27 +34,32 @@ class VectorCache:
     def read(self, texts: Sequence[str]) -> dict[str, Vectors]:
         """The vectors that are here."""
         found = {}
-        with self._forgiving():
-            if self._usable:
-                with self._opened() as (database, model):
-                    for text in texts:
-                        query = "SELECT vector FROM vectors WHERE model = ? AND text = ?"
-                        if row := database.execute(query, (model, _digest(text))).fetchone():
-                            found[text] = np.frombuffer(row[0], np.float32)
+
+        def select(database: sqlite3.Connection, model: int | None) -> None:
+            query = "SELECT vector FROM vectors WHERE model = ? AND text = ?"
+            for text in texts:
+                if row := database.execute(query, (model, _digest(text))).fetchone():
+                    found[text] = np.frombuffer(row[0], np.float32)
+
+        self._transact(select)
         return found
 
     def write(self, vectors: Mapping[str, Vectors]) -> None:
-        with self._forgiving():
-            if self._usable:
-                with self._opened() as (database, model):
-                    rows = [(model, _digest(text), vector.tobytes()) for text, vector in vectors.items()]
-                    database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+        def insert(database: sqlite3.Connection, model: int | None) -> None:
+            rows = [(model, _digest(text), vector.tobytes()) for text, vector in vectors.items()]
+            database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
-    @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+        self._transact(insert)
+
+    def _transact(self, work: Callable[[sqlite3.Connection, int | None], None]) -> None:
         """A read-only home folder or a damaged file makes the next start slower, and nothing worse."""
+        if not self._usable:
+            return
         try:
-            yield
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path, timeout=30)) as database, database:
+                database.executescript(_SCHEMA + "BEGIN IMMEDIATE;")
+                work(database, self._model_id(database))
         except (OSError, sqlite3.Error) as error:
             self._usable = False
             _log.warning(
@@ -63,15 +68,8 @@ class VectorCache:
                 error,
             )
 
-    @contextmanager
-    def _opened(self) -> Iterator[tuple[sqlite3.Connection, int | None]]:
-        """A transaction, and the model's id. The file may be deleted between uses, so the id is never kept."""
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._path, timeout=30)) as database, database:
-            database.executescript(_SCHEMA + "BEGIN IMMEDIATE;")
-            yield database, self._model_id(database)
-
     def _model_id(self, database: sqlite3.Connection) -> int | None:
+        """Never kept, since the file may be deleted between uses."""
         for model, stored in database.execute("SELECT id, probe FROM models WHERE name = ?", [self._name]).fetchall():
             probe = np.frombuffer(stored, np.float32)
             if probe.shape == self._probe.shape and np.linalg.norm(probe - self._probe) < _SAME_MODEL_DISTANCE:

@@ -104,11 +104,11 @@ class WordIndex:
         self._keys_by_tool, counts_by_tool = zip(*map(_postings, texts), strict=True)
         self._size = len(texts)
         keys, counts = np.concatenate(self._keys_by_tool), np.concatenate(counts_by_tool)
-        tools = np.repeat(np.arange(self._size, dtype=np.int32), list(map(len, self._keys_by_tool)))
+        tools = np.repeat(np.arange(self._size), list(map(len, self._keys_by_tool)))
         lengths = np.bincount(tools, counts)[tools] * self._size / max(counts.sum(), 1)
         strengths = counts / (counts + _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths))
         order = np.argsort(keys)
-        self._keys, self._tools, self._strengths = keys[order], tools[order], strengths[order].astype(np.float32)
+        self._keys, self._tools, self._strengths = keys[order], tools[order], strengths[order]
 
     def scores(self, terms: Terms) -> Scores:
         """Each tool's score, in units of a word that only one tool has."""
@@ -119,9 +119,9 @@ class WordIndex:
         scores = np.zeros(self._size)
         for term, (start, end) in zip(terms.values(), spans, strict=True):
             if start < end:
-                weight = term.weight * self._rarity(end - start) / self._rarity(1)
-                scores[self._tools[start:end]] += weight * self._strengths[start:end]
-        return scores
+                weight = term.weight * self._rarity(end - start)
+                np.add.at(scores, self._tools[start:end], weight * self._strengths[start:end])
+        return scores / self._rarity(1)
 
     def shared(self, terms: Terms, tool: int) -> list[Term]:
         own = set(self._keys_by_tool[tool].tolist())

@@ -39,6 +39,8 @@ website webpage site
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """Thai, Japanese and Chinese put no spaces between words, so pairs of characters stand in for them."""
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:-[^\W{_UNSPACED}]+)*")
+_TOKEN_CHARACTERS = 200
+"""Tokens are cached, so their size is bounded."""
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 _JOINT = re.compile(r"[_-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -64,7 +66,7 @@ def tokens_of(text: str) -> list[str]:
     """Words and identifiers, without accents."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    return _TOKEN.findall(text)
+    return [token[:_TOKEN_CHARACTERS] for token in _TOKEN.findall(text)]
 
 
 def words_in(token: str) -> list[str]:

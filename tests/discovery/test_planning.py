@@ -1,3 +1,4 @@
+import heapq
 import json
 import math
 import random
@@ -92,10 +93,45 @@ def test_plans_cost_what_brute_force_finds_and_run_in_their_order(seed):
     assert planned > 50
 
 
+def cost_by_walking_every_state(tools, wanted):
+    """Dijkstra's search over sets of data models, for catalogs too large for every subset of tools."""
+    queue, seen = [(0, [])], set()
+    while queue:
+        cost, held = heapq.heappop(queue)
+        if (held := frozenset(held)) >= wanted:
+            return cost
+        if held not in seen:
+            seen.add(held)
+            for each in (each for each in tools if held.issuperset(each.requires)):
+                heapq.heappush(queue, (cost + each.cost_per_call, sorted(held.union(each.produces))))
+    return None
+
+
+def test_plans_stay_exact_with_many_overlapping_producers():
+    chance, models = random.Random(5), list("ABCDEFGH")
+    for _ in range(150):
+        tools = [
+            tool(
+                f"t{number}",
+                requires=chance.sample(models, chance.choice([0, 1, 1, 2, 2, 3])),
+                produces=chance.sample(models, chance.choice([1, 2, 2, 3])),
+                cost_per_call=chance.choice([chance.randint(0, 9), chance.uniform(2, 4), 3]),
+            )
+            for number in range(30)
+        ]
+        wanted = chance.sample(models, chance.randint(3, 8))
+        catalog = catalog_of(*tools, tool("finish", requires=wanted, cost_per_call=0))
+        if (least := cost_by_walking_every_state(tools, set(wanted))) is None:
+            have = refusal(catalog, "finish").missing
+            assert_runs(catalog, plan(catalog, "finish", have), have)
+        else:
+            assert (plan(catalog, "finish").cost, plan(catalog, "finish").exact) == (pytest.approx(least), True)
+
+
 def test_the_data_at_hand_decides_the_chain():
     assert sorted(tools_in(plan(SHOP, "Invoice"))) == ["bill", "log_in", "scan_orders"]
     assert sorted(tools_in(plan(SHOP, "Invoice", ["Customer"]))) == ["bill", "find_orders", "log_in"]
-    assert plan(SHOP, "Invoice", "Customer").cost == 1.3
+    assert plan(SHOP, "Invoice", ["Customer"]).cost == 1.3
     assert (plan(SHOP, "Order", ["Order"]).steps, plan(SHOP, "Order", ["Order"]).cost) == ([], 0)
 
 

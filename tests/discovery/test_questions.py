@@ -61,7 +61,7 @@ def test_substitutes():
 
 def test_the_other_questions():
     assert questions.get_prerequisites(CATALOG, "route") == ["Area", "Place"]
-    assert questions.executable_tools(CATALOG, "Place") == ["audit", "geocode", "guess", "zoom"]
+    assert questions.executable_tools(CATALOG, ["Place"]) == ["audit", "geocode", "guess", "zoom"]
     assert questions.tools_for_class(CATALOG, "City") == ["audit", "route"]
     assert questions.tools_for_class(CATALOG, "Root") == ["audit"]
     assert [questions.replacement(CATALOG, name) for name in ("old", "geocode")] == ["geocode", None]

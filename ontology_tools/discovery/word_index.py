@@ -63,7 +63,7 @@ def _terms(tokens: list[str], emphasis: float) -> Iterator[tuple[int, Term]]:
             weight = emphasis * (1 if telling else _COURTESY_WEIGHT) * (1 if each == root else _SYNONYM_WEIGHT)
             yield hash(each), Term(word, weight, whole=True, telling=telling)
             yield _prefix_key(each), Term(word, weight, whole=False, telling=False)
-    pairs = [pair for pair in pairwise(words) if min(map(len, pair)) > 1]
+    pairs = [pair for pair in pairwise(words) if min(map(len, pair)) > 1 and not STOP_WORDS.issuperset(pair)]
     for parts in (*pairs, *(parts for parts in split if len(parts) > 2)):
         yield _compound_key(parts), Term(" ".join(parts), emphasis, whole=True, telling=True)
 

@@ -90,6 +90,10 @@ def test_a_request_that_matches_nothing_gives_nothing(asked):
     assert search(SHOP, asked) == []
 
 
+def test_small_words_do_not_join_into_a_real_one():
+    assert search(catalog_of(tool("form"), tool("init")), "put that in it for me") == []
+
+
 def test_catalogs_with_nothing_to_index():
     assert search(catalog_of(), "anything") == search(catalog_of(tool("_")), "anything") == []
 

@@ -1,0 +1,201 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ontology_tools.catalog.definition import Fault
+from ontology_tools.errors import DefinitionError, ToolCallError
+from ontology_tools.operations import authoring
+from ontology_tools.operations.authoring import EditConflict, Start
+from ontology_tools.view import runtime_of
+from tests.support.tools import define
+
+BY_YEAR = {
+    "name": "by_year",
+    "description": "Films since a year.",
+    "cypher_query": "MATCH (m:Movie) WHERE m.released >= $year RETURN m.title AS title",
+}
+RENAME = {"name": "retitle", "writes": True, "cypher_query": "MATCH (m:Movie) SET m.title = 'X' RETURN m.title AS t"}
+
+
+@pytest.fixture
+def registry(graph, open_registry):
+    registry = open_registry(graph, allow_writes=True)
+    registry.query("CREATE (:Movie {title: 'Heat', released: 1995})")
+    return registry
+
+
+def save(registry, config, start=None, **arguments):
+    runtime = runtime_of(registry)
+    authoring.save(runtime, authoring.drafted(runtime, config), start, arguments)
+
+
+def begin(registry, name):
+    opened = authoring.open_tool(runtime_of(registry).live, name)
+    return opened.config, Start(name, opened.revision)
+
+
+def test_a_draft_is_typed_from_the_data_checked_and_tried_before_it_is_saved(registry):
+    runtime = runtime_of(registry)
+    assert [(each.name, each.type) for each in authoring.drafted(runtime, BY_YEAR).parameters] == [("year", "integer")]
+    misspelt = BY_YEAR | {"cypher_query": "MATCH (m:Movi) RETURN m.title AS title", "depends_on": ["gone"]}
+    said = " ".join(finding.message for finding in authoring.review(runtime, authoring.drafted(runtime, misspelt)))
+    assert "Did you mean 'Movie'?" in said and "'gone', which is missing" in said
+
+    with pytest.raises(Fault) as fault:
+        save(registry, BY_YEAR | {"parameters": [{"name": "year", "type": "intger"}]})
+    assert fault.value.path == ("parameters", 0, "type")
+    with pytest.raises(DefinitionError):
+        save(registry, BY_YEAR | {"cypher_query": "MATCH (m:Movie RETURN m"})
+    with pytest.raises(DefinitionError, match="Test 1"):
+        save(registry, BY_YEAR | {"tests": [{"arguments": {"year": 2000}, "min_rows": 1}]}, year=1990)
+    with pytest.raises(ToolCallError, match="'year' is required"):
+        save(registry, BY_YEAR)
+    assert registry.tools() == []
+
+    announced = []
+    runtime.live.subscribe(lambda: announced.append(True))
+    save(registry, BY_YEAR, year=1990)
+    assert announced == [True]
+    assert registry.run("by_year", {"year": 1990}).rows == [{"title": "Heat"}]
+    with pytest.raises(DefinitionError, match="exists already"):
+        save(registry, BY_YEAR, year=1990)
+
+
+def test_trying_or_saving_a_write_leaves_the_data_alone(registry):
+    runtime = runtime_of(registry)
+    assert authoring.rehearse(runtime, authoring.drafted(runtime, RENAME), {}, {}).rows == [{"t": "X"}]
+    save(registry, RENAME)
+    assert registry.query("MATCH (m:Movie) RETURN m.title AS t").rows == [{"t": "Heat"}]
+
+
+def test_what_the_host_forbids_or_cannot_undo_is_saved_untried(open_registry):
+    calls = []
+    registry = open_registry(handlers={"mail": calls.append})
+    runtime = runtime_of(registry)
+    for config, why in [(RENAME, "--allow-writes"), ({"name": "mail", "endpoint": "mail"}, "cannot be rolled back")]:
+        with pytest.raises(ToolCallError, match=why):
+            authoring.rehearse(runtime, authoring.drafted(runtime, config), {}, {})
+        save(registry, config)
+    assert ([tool.name for tool in registry.tools()], calls) == (["mail", "retitle"], [])
+
+
+def test_of_two_edits_from_one_start_exactly_one_is_saved(registry, graph, open_registry):
+    save(registry, BY_YEAR, year=1990)
+    other = open_registry(graph)
+    config, start = begin(registry, "by_year")
+
+    def edit(editor, description):
+        try:
+            save(editor, config | {"description": description}, start)
+        except EditConflict:
+            return None
+        return description
+
+    with ThreadPoolExecutor() as pool:
+        (winner,) = filter(None, pool.map(edit, [registry, other], ["Mine.", "Theirs."]))
+    registry.refresh()
+    assert registry.tool("by_year").description == winner
+
+    live = runtime_of(registry).live
+    with pytest.raises(EditConflict, match="has changed"):
+        authoring.delete(live, start)
+    _, start = begin(registry, "by_year")
+    authoring.delete(live, start)
+    assert registry.tools() == []
+    with pytest.raises(EditConflict, match="removed or renamed"):
+        save(registry, config, start, year=1990)
+
+
+def test_a_save_keeps_all_that_the_edit_did_not_touch(registry):
+    registry.query(
+        """CREATE (t:Tool {name: 'old', description: 'Old.', cypher_query: 'RETURN $n AS n', owner: 'ana',
+                           version: '3', domain: 'films', tests: '[{"arguments": {"n": 1}, "min_rows": 1}]'}),
+        (t)-[:HAS_PARAMETER]->(:Parameter {name: 'n', type: 'integer', unit: 'cm'}),
+        (:Role {name: 'staff'})-[:CAN_USE {granted_by: 'ben'}]->(t),
+        (t)-[:CAN_DO {weight: 2}]->(:Capability {name: 'echo'}),
+        (t)-[:PRODUCES {ot_derived: true, ot_owned: true}]->(:DataModel {name: 'Number'}),
+        (t)-[:DOCUMENTED_IN]->(:Page {name: 'wiki'}),
+        (:Tool {name: 'user', description: 'Uses it.', cypher_query: 'RETURN 1 AS one'})-[:DEPENDS_ON]->(t)"""
+    )
+    before = registry.tool("old").as_config()
+    config, start = begin(registry, "old")
+    assert "produces" not in config
+    config["parameters"][0]["description"] = "A length."
+    save(registry, config | {"name": "new", "capabilities": ["echo", "measure"]}, start)
+
+    assert registry.tool("new").as_config() == before | {
+        "name": "new",
+        "capabilities": ["echo", "measure"],
+        "parameters": {"n": {"type": "integer", "description": "A length."}},
+        "restricted": True,
+    }
+    assert [edge.target for edge in registry.tool("new").derived] == ["Number"]
+    assert registry.tool("user").depends_on == ("new",)
+    kept = registry.query(
+        """MATCH (:Role)-[g:CAN_USE]->(t:Tool)-[c:CAN_DO]->(:Capability {name: 'echo'})
+        MATCH (t)-[:DOCUMENTED_IN]->(page:Page) MATCH (p:Parameter)
+        RETURN t.owner AS owner, g.granted_by AS granter, c.weight AS weight, page.name AS page, p.unit AS unit"""
+    )
+    assert kept.rows == [{"owner": "ana", "granter": "ben", "weight": 2, "page": "wiki", "unit": "cm"}]
+
+    config, start = begin(registry, "new")
+    save(registry, config | {"cypher_query": "RETURN $n + 1 AS n"}, start, n=1)
+    assert registry.tool("new").derived == ()
+
+
+def test_a_role_is_taken_away_wherever_it_was_granted(registry):
+    registry.query(
+        """CREATE (:Tool {name: 't', description: 'T.', cypher_query: 'RETURN 1 AS one', roles: 'a'}),
+        (:Role {name: 'b'})-[:CAN_USE]->(:Tool {name: 't'})"""
+    )
+    config, start = begin(registry, "t")
+    assert sorted(config["roles"]) == ["a", "b"]
+    save(registry, config | {"roles": ["c"]}, start)
+    assert registry.tool("t").roles == ("c",)
+
+
+def test_a_faulty_tool_is_mended_and_stays_closed(registry):
+    registry.query(
+        """CREATE (t:Tool {name: 'bad name', description: 'T.', cypher_query: 'RETURN $who AS who', role: 'staff'}),
+        (t)-[:HAS_PARAMETER]->(:Parameter {name: 'who', type: 'strng', binds: 'sub'}),
+        (:Tool {description: 'Nameless.', cypher_query: 'RETURN 3 AS n'})"""
+    )
+    runtime = runtime_of(registry)
+    config, start = begin(registry, "bad name")
+    assert config["parameters"] == [{"name": "who", "type": "strng", "bind": "sub"}]
+    config["parameters"][0]["type"] = "string"
+    authoring.save(runtime, authoring.drafted(runtime, config | {"name": "whoami"}), start, {}, {"sub": "u1"})
+    config, start = begin(registry, "(unnamed)")
+    save(registry, config | {"name": "three"}, start)
+
+    assert registry.catalog.findings == ()
+    assert [tool.name for tool in registry.for_caller([]).tools()] == ["three"]
+    assert registry.for_caller(["staff"], {"sub": "u2"}).run("whoami").rows == [{"who": "u2"}]
+
+
+def test_differing_tools_of_one_name_are_told_apart_one_at_a_time(registry):
+    registry.query(
+        """CREATE (:Tool {name: 'twin', cypher_query: 'RETURN 1 AS n'}),
+        (:Tool {name: 'twin', cypher_query: 'RETURN 2 AS n'}), (:Tool {name: 'twin', cypher_query: 'RETURN 3 AS n'})"""
+    )
+    deleted, start = begin(registry, "twin")
+    authoring.delete(runtime_of(registry).live, start)
+    config, start = begin(registry, "twin")
+    with pytest.raises(DefinitionError, match="Choose another name"):
+        save(registry, config, start)
+    save(registry, config | {"name": "other"}, start)
+    queries = [deleted["cypher_query"], *(tool.cypher_query for tool in registry.tools())]
+    assert sorted(queries) == [f"RETURN {n} AS n" for n in (1, 2, 3)]
+
+
+def test_a_tool_from_a_file_is_left_to_its_file(registry):
+    define(registry, BY_YEAR)
+    config, start = begin(registry, "by_year")
+    with pytest.raises(DefinitionError, match=r"comes from the file test/tools\.json"):
+        save(registry, config | {"description": "Edited."}, start)
+    with pytest.raises(DefinitionError, match="comes from the file"):
+        authoring.delete(runtime_of(registry).live, start)
+    save(registry, config | {"name": "copy"}, year=1990)
+    config, start = begin(registry, "copy")
+    with pytest.raises(DefinitionError, match="exists already"):
+        save(registry, config | {"name": "by_year"}, start)

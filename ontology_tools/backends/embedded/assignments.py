@@ -4,14 +4,12 @@ Once stored, a mangled value can leave no trace. So the type of each assigned ex
 from its text where that is plain, and otherwise from the engine's plan for a read of the same shape.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import graphforge
 import pyarrow as pa
 
-from ontology_tools.backends.embedded.clauses import WRITING, Clause, joined, outermost
+from ontology_tools.backends.embedded.clauses import WRITING, Clause, in_patterns, in_set, joined, outermost, spelt
 from ontology_tools.backends.embedded.engine import Row, result_types
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
 from ontology_tools.backends.embedded.storable import Family, family_of_type, family_of_value
@@ -32,13 +30,6 @@ class Assigned(NamedTuple):
     """None if that is not known."""
 
 
-class _Assignment(NamedTuple):
-    variable: str
-    key: str | None
-    """None if the expression is a map of properties."""
-    expression: list[Token]
-
-
 def assigned_by(
     engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row, graph: Snapshot
 ) -> list[Assigned]:
@@ -55,7 +46,7 @@ def assigned_by(
         own = patterns_of(clause.text)
         if creates := clause.keyword in ("CREATE", "MERGE"):
             reading.append(_as_match(own.tokens))
-        for variable, key, expression in _in_patterns(own) if creates else _in_set(own.tokens):
+        for variable, key, expression in in_patterns(own) if creates else in_set(own.tokens):
             families = _evident(key, expression, parameters, found)
             if families is None:
                 families = _planned(engine, reading, key, expression, parameters)
@@ -89,25 +80,6 @@ def _owners(statement: Patterns, variable: str) -> tuple[str, ...]:
     return (NODES,) if variable in statement.labels else statement.types.get(variable, ())
 
 
-def _in_patterns(clause: Patterns) -> Iterator[_Assignment]:
-    partner = matching_brackets(clause.tokens)
-    for use in clause.properties:
-        if use.inline:
-            end = use.last + 1
-            while clause.at(end).tag not in (",", "}") and end < len(clause.tokens):
-                end = partner.get(end, end) + 1
-            yield _Assignment(use.variable, use.key, clause.tokens[use.last + 1 : end])
-
-
-def _in_set(tokens: list[Token]) -> Iterator[_Assignment]:
-    breaks = [index for index in outermost(tokens) if tokens[index].tag in ("SET", ",")]
-    for first, end in pairwise([*breaks, len(tokens)]):
-        item = tokens[first + 1 : end]
-        sign = next((index for index in outermost(item) if item[index].tag in ("=", "+=")), None)
-        if sign:
-            yield _Assignment(item[0].name, item[sign - 1].name if sign > 1 else None, item[sign + 1 :])
-
-
 def _evident(
     key: str | None, expression: list[Token], parameters: Row, earlier: list[Assigned]
 ) -> dict[str, Family | None] | None:
@@ -136,7 +108,7 @@ def _evident(
 def _planned(
     engine: graphforge.GraphForge, reading: list[str], key: str | None, expression: list[Token], parameters: Row
 ) -> dict[str, Family | None]:
-    probe = f"{' '.join(reading)} RETURN {' '.join(token.text for token in expression)} AS ot_value LIMIT 0"
+    probe = f"{' '.join(reading)} RETURN {spelt(expression)} AS ot_value LIMIT 0"
     try:
         (kind,) = result_types(engine, probe, parameters)
     except QueryError:

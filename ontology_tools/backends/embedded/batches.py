@@ -7,14 +7,14 @@ stored under a temporary name, and then put right by a statement: a repair.
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import graphforge
 from uuid_utils import uuid7
 
 from ontology_tools.backends.embedded import storable
 from ontology_tools.backends.embedded.assignments import Assigned
-from ontology_tools.backends.embedded.engine import engine_errors, execute
+from ontology_tools.backends.embedded.engine import engine_errors, execute, read
 from ontology_tools.backends.embedded.snapshot import NODES
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Edge, Node, Temporal
@@ -33,8 +33,6 @@ class Batch:
     delete_edges: list[str] = field(default_factory=list)
     delete_nodes: list[str] = field(default_factory=list)
     update_nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
-    update_edges: list[Edge] = field(default_factory=list)
-    """Each holds only the properties to set. As for nodes, None removes one."""
     relabel: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=dict)
     """By node: the labels to add, and those to remove."""
     create_nodes: dict[str, Node] = field(default_factory=dict)
@@ -68,7 +66,7 @@ class Batch:
 
     def assigned(self) -> set[Assigned]:
         nodes = (*self.update_nodes.values(), *(node.properties for node in self.create_nodes.values()))
-        edges = ((edge.type, edge.properties) for edge in (*self.update_edges, *self.create_edges))
+        edges = ((edge.type, edge.properties) for edge in self.create_edges)
         return {
             Assigned((owner,), key, storable.family_of_value(value))
             for owner, properties in chain(zip(repeat(NODES), nodes), edges)
@@ -88,9 +86,7 @@ def commits(engine: graphforge.GraphForge, batch: Batch) -> Iterator[None]:
             with engine_errors():
                 engine.publish_composite_transaction(operation_uuid=str(uuid7()), graph_mutations=part)
             yield
-    for statement in repairs.statements():
-        execute(engine, statement)
-        yield
+    yield from repairs.commits(engine)
 
 
 def _check(owner: str, properties: dict[str, Any]) -> None:
@@ -102,11 +98,9 @@ def _check(owner: str, properties: dict[str, Any]) -> None:
 
 def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
     for key, values in batch.update_nodes.items():
-        yield from _updates("node", key, values, repairs.plain(NODES, values))
-    for edge in batch.update_edges:
-        yield from _updates("edge", edge.id, edge.properties, repairs.plain(edge.type, edge.properties))
+        yield from _updates(key, values, repairs.plain(NODES, values))
     for key, (added, removed) in batch.relabel.items():
-        yield from _updates("node", key, {}, repairs.relabelling(added, removed))
+        yield from _updates(key, {}, repairs.relabelling(added, removed))
     for node in batch.create_nodes.values():
         label, properties = node.labels[0] if node.labels else _TEMPORARY, repairs.plain(NODES, node.properties)
         if len(node.labels) != 1:
@@ -123,17 +117,26 @@ def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
         }
 
 
-def _updates(kind: str, key: str, given: dict[str, Any], plain: dict[str, Any]) -> Iterator[Entry]:
+def _updates(key: str, given: dict[str, Any], plain: dict[str, Any]) -> Iterator[Entry]:
     for name in given.keys() - plain.keys():
-        yield {"kind": f"remove_{kind}_property", f"{kind}_uuid": key, "property": name}
+        yield {"kind": "remove_node_property", "node_uuid": key, "property": name}
     for name, value in plain.items():
-        yield {"kind": f"set_{kind}_property", f"{kind}_uuid": key, "property": name, "value": value}
+        yield {"kind": "set_node_property", "node_uuid": key, "property": name, "value": value}
+
+
+class _Repair(NamedTuple):
+    owner: str
+    action: str
+    """A SET or REMOVE on `x`."""
+    key: str = ""
+    conversion: str = ""
+    """If the action ends in `=`: the value, with `{}` for the temporary one."""
 
 
 class _Repairs:
     def __init__(self) -> None:
-        self._markers: dict[tuple[str, str], str] = {}
-        """By owner and action: the temporary property of those that need it. `\\0` in an action stands for that."""
+        self._markers: dict[_Repair, str] = {}
+        """The temporary property of those that need each repair."""
 
     def plain(self, owner: str, properties: dict[str, Any]) -> dict[str, Any]:
         """What a composite transaction can take in place of these."""
@@ -142,31 +145,50 @@ class _Repairs:
         plain: dict[str, Any] = {}
         for key, value in properties.items():
             if isinstance(value, Temporal):
-                plain[self._marker(owner, f"SET x.{quote_name(key)} = {value.kind}(x.\0)")] = _text(value)
+                conversion, stand_in = f"{value.kind}({{}})", _text(value)
             elif value == []:
-                plain[self._marker(owner, f"SET x.{quote_name(key)} = []")] = True
+                conversion, stand_in = "[]", ""
             elif isinstance(value, list) and isinstance(value[0], Temporal):
-                action = f"SET x.{quote_name(key)} = [item IN x.\0 | {value[0].kind}(item)]"
-                plain[self._marker(owner, action)] = list(map(_text, value))
-            elif value is not None:
-                plain[key] = value
+                conversion, stand_in = f"[item IN {{}} | {value[0].kind}(item)]", _text(value)
+            else:
+                plain |= {} if value is None else {key: value}
+                continue
+            plain[self._marker(_Repair(owner, f"SET x.{quote_name(key)} =", key, conversion))] = stand_in
         return plain
 
     def relabelling(self, added: tuple[str, ...], removed: tuple[str, ...]) -> dict[str, Any]:
         """A repair for each label, since there can be far more sets of labels than labels."""
         actions = [f"SET x:{quote_name(label)}" for label in added]
         actions += [f"REMOVE x:{quote_name(label)}" for label in removed]
-        return {self._marker(NODES, action): True for action in actions}
+        return {self._marker(_Repair(NODES, action)): True for action in actions}
 
-    def statements(self) -> Iterator[str]:
-        # An empty list stays a list only beside one with items, so these come last.
-        for (owner, action), marker in sorted(self._markers.items(), key=lambda item: item[0][1].endswith("[]")):
-            pattern = "(x)" if owner == NODES else f"()-[x:{quote_name(owner)}]->()"
-            yield f"MATCH {pattern} WHERE x.\0 IS NOT NULL {action} REMOVE x.\0".replace("\0", marker)
+    def commits(self, engine: graphforge.GraphForge) -> Iterator[None]:
+        # An empty list stays a list only beside one with items, so those come last.
+        for repair in sorted(self._markers, key=lambda repair: repair.conversion == "[]"):
+            pattern = "(x)" if repair.owner == NODES else f"()-[x:{quote_name(repair.owner)}]->()"
+            marker = f"x.{self._markers[repair]}"
+            marked, value = f"MATCH {pattern} WHERE {marker} IS NOT NULL", repair.conversion.format(marker)
+            if "(" in value:
+                for row in read(engine, f"{marked} RETURN {marker} AS given, {value} AS made", {}, None):
+                    _check_conversion(repair, row["given"], row["made"])
+            execute(engine, f"{marked} {repair.action} {value} REMOVE {marker}")
+            yield
 
-    def _marker(self, owner: str, action: str) -> str:
-        return self._markers.setdefault((owner, action), f"{_TEMPORARY}_{len(self._markers)}")
+    def _marker(self, repair: _Repair) -> str:
+        return self._markers.setdefault(repair, f"{_TEMPORARY}_{len(self._markers)}")
 
 
-def _text(value: Temporal) -> str:
+def _check_conversion(repair: _Repair, given: Any, made: Any) -> None:
+    """The engine makes null of what it cannot read, rounds long durations, and takes a repeated hour for its first."""
+    if isinstance(given, list):
+        for text, value in zip(given, made, strict=True):
+            _check_conversion(repair, text, value)
+    elif made is None or ((made.zone or made.kind == "duration") and _text(made) != given):
+        result = "null" if made is None else _text(made)
+        raise storable.refusal(repair.owner, repair.key, f"as {given}, which would become {result}. Store it as text.")
+
+
+def _text(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_text, value))
     return f"{value.iso}[{value.zone}]" if value.zone else value.iso

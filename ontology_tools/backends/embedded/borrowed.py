@@ -122,8 +122,10 @@ def _difference(before: Subgraph, after: Subgraph) -> Batch:
     for key, edge in after.edges.items():
         if key not in before.edges:
             batch.create_edges.append(edge)
-        elif values := _changed(before.edges[key].properties, edge.properties):
-            batch.update_edges.append(Edge(key, edge.type, edge.start, edge.end, values))
+        elif _changed(before.edges[key].properties, edge.properties):
+            # The engine accepts `set_edge_property`, but queries never see its effect.
+            batch.delete_edges.append(key)
+            batch.create_edges.append(edge)
     return batch
 
 

@@ -1,10 +1,10 @@
-"""A statement as its clauses."""
+"""A statement as its clauses, and the values that they assign."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ontology_tools.syntax.patterns import matching_brackets
+from ontology_tools.syntax.patterns import Patterns, matching_brackets
 from ontology_tools.syntax.tokens import Token, tokenize
 
 WRITING = frozenset({"CREATE", "MERGE", "ON", "SET", "REMOVE", "DELETE", "DETACH"})
@@ -15,6 +15,13 @@ class Clause(NamedTuple):
     keyword: str
     """Its first: `ON CREATE SET ...` is one clause, and so are `OPTIONAL MATCH ...` and `DETACH DELETE ...`."""
     text: str
+
+
+class Assignment(NamedTuple):
+    variable: str
+    key: str | None
+    """None if the expression is a map of properties."""
+    expression: list[Token]
 
 
 def clauses_of(query: str) -> list[Clause]:
@@ -36,6 +43,30 @@ def outermost(tokens: list[Token]) -> Iterator[int]:
     while index < len(tokens):
         yield index
         index = partner.get(index, index) + 1
+
+
+def spelt(expression: list[Token]) -> str:
+    return " ".join(token.text for token in expression)
+
+
+def in_patterns(clause: Patterns) -> Iterator[Assignment]:
+    """The entries of the maps in a CREATE or MERGE."""
+    partner = matching_brackets(clause.tokens)
+    for use in clause.properties:
+        if use.inline:
+            end = use.last + 1
+            while clause.at(end).tag not in (",", "}") and end < len(clause.tokens):
+                end = partner.get(end, end) + 1
+            yield Assignment(use.variable, use.key, clause.tokens[use.last + 1 : end])
+
+
+def in_set(tokens: list[Token]) -> Iterator[Assignment]:
+    breaks = [index for index in outermost(tokens) if tokens[index].tag in ("SET", ",")]
+    for first, end in pairwise([*breaks, len(tokens)]):
+        item = tokens[first + 1 : end]
+        sign = next((index for index in outermost(item) if item[index].tag in ("=", "+=")), None)
+        if sign:
+            yield Assignment(item[0].name, item[sign - 1].name if sign > 1 else None, item[sign + 1 :])
 
 
 def _opens_clause(tokens: list[Token], index: int) -> bool:

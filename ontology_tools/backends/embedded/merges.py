@@ -5,24 +5,30 @@ from typing import Any
 import graphforge
 import pyarrow as pa
 
-from ontology_tools.backends.embedded.clauses import WRITING, Clause, joined
+from ontology_tools.backends.embedded.clauses import WRITING, Clause, in_patterns, joined, spelt
 from ontology_tools.backends.embedded.engine import Row, read
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.patterns import patterns_of
-from ontology_tools.syntax.tokens import Kind, Token, tokenize
+from ontology_tools.syntax.tokens import tokenize
 
 # Seconds, measured on one core of a server.
 _PER_PAIR_OF_NODES = 2.2e-7
 _PER_PAIR_OF_ROWS = 7e-7
 _WORTH_AVOIDING = 0.05
 _TOO_LONG = 60
+_EXACTLY_COMPARED = {pa.string(): str, pa.int64(): int}
 
 
 def affordable(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row, graph: Snapshot) -> list[Clause]:
     """The same statement, made cheaper where that is exact. Refuses one that would take minutes."""
-    if _seconds_a_row(clauses[0], graph) > _WORTH_AVOIDING and _is_plain_lookup(clauses[0], parameters, graph):
-        clauses = _decided(engine, clauses, parameters)
+    for index, clause in enumerate(clauses):
+        if _seconds_a_row(clause, graph) > _WORTH_AVOIDING and _is_one_lookup(
+            engine, clauses[: index + 1], parameters, graph
+        ):
+            return affordable(engine, _decided(engine, clauses, index, parameters), parameters, graph)
+        if clause.keyword in WRITING:
+            break
     merges = [index for index, clause in enumerate(clauses) if _merged_labels(clause) is not None]
     if merges:
         rows = _rows(engine, clauses[: merges[-1]], parameters)
@@ -73,32 +79,25 @@ def _items_in(value: Any) -> int:
     return sum(map(_items_in, value)) if isinstance(value, list) else 1
 
 
-def _is_plain_lookup(clause: Clause, parameters: Row, graph: Snapshot) -> bool:
-    """Whether MATCH surely finds what this MERGE would: each value is text or an integer, as its column is."""
-    found, schema = patterns_of(clause.text), graph.properties(NODES).schema
-    return found.at(1).tag == "(" and all(
-        found.at(use.last + 2).tag in (",", "}")
-        and use.key in schema.names
-        and schema.field(use.key).type == _type_of(found.at(use.last + 1), parameters)
-        for use in found.properties
-    )
+def _is_one_lookup(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row, graph: Snapshot) -> bool:
+    """Whether the MERGE that ends these runs once, and on values of the types that their columns have."""
+    entries = list(in_patterns(patterns_of(clauses[-1].text)))
+    columns = "".join(f", {spelt(entry.expression)} AS ot_{number}" for number, entry in enumerate(entries))
+    try:
+        rows = read(engine, f"{joined(clauses[:-1])} RETURN 1 AS ot_one{columns}", parameters, 2)
+    except QueryError:
+        return False
+    held = {field.name: _EXACTLY_COMPARED.get(field.type) for field in graph.properties(NODES).schema}
+    return len(rows) == 1 and all(type(rows[0][f"ot_{n}"]) is held.get(entry.key) for n, entry in enumerate(entries))
 
 
-def _type_of(token: Token, parameters: Row) -> pa.DataType | None:
-    given = type(parameters.get(token.name)) if token.kind is Kind.PARAMETER else None
-    if token.kind is Kind.STRING or given is str:
-        return pa.string()
-    return pa.int64() if token.text.isdigit() or given is int else None
-
-
-def _decided(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row) -> list[Clause]:
-    """An opening MERGE runs once, so one lookup tells whether it is a MATCH or a CREATE."""
-    pattern, rest = clauses[0].text[len("MERGE") :], clauses[1:]
-    exists = read(engine, f"MATCH {pattern} RETURN 1 AS one", parameters, 1)
-    verb = "MATCH" if exists else "CREATE"
+def _decided(engine: graphforge.GraphForge, clauses: list[Clause], index: int, parameters: Row) -> list[Clause]:
+    """With that MERGE as the MATCH or the CREATE that it amounts to."""
+    reading, pattern, rest = clauses[:index], clauses[index].text[len("MERGE") :], clauses[index + 1 :]
+    verb = "MATCH" if read(engine, f"{joined(reading)} MATCH {pattern} RETURN 1 AS ot_one", parameters, 1) else "CREATE"
     actions = []
     while rest and rest[0].keyword == "ON":
         action = rest.pop(0).text
         if (tokens := tokenize(action))[1].tag == verb:
             actions.append(Clause("SET", action[tokens[2].start :]))
-    return [Clause(verb, f"{verb} {pattern}"), *actions, *rest]
+    return [*reading, Clause(verb, f"{verb} {pattern}"), *actions, *rest]

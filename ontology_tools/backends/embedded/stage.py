@@ -40,8 +40,8 @@ class Stage:
         written = clauses_of(query)
         fidelity.check_deletion(written)
         clauses = merges.affordable(self.engine, written, parameters, self._now)
-        if [clause.keyword for clause in clauses] == ["MATCH"]:  # all that is left of a MERGE that finds its node
-            return pa.table({})
+        if clauses is not written and clauses[-1].keyword == "MATCH":
+            return pa.table({})  # a MERGE that finds its node has nothing left to do
         assigned = assigned_by(self.engine, clauses, parameters, self._now)
         self.touched = True
         result = execute(self.engine, query if clauses is written else joined(clauses), parameters)

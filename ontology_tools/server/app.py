@@ -1,0 +1,107 @@
+"""The ASGI application: MCP, health and the console."""
+
+import os
+import time
+from collections.abc import Iterable
+from functools import partial
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from ontology_tools.errors import BackendError
+from ontology_tools.execution.runtime import TRUST_STALE_ROLES_FOR
+from ontology_tools.server import console
+from ontology_tools.server.auth import verifier
+from ontology_tools.server.endpoint import Endpoint
+from ontology_tools.server.gate import MAX_CALLS, Busy, Gate, Unauthenticated
+from ontology_tools.server.guard import Guard, host_name, origin_name, refusal
+from ontology_tools.server.protocol import ToolServer
+from ontology_tools.view import ToolView, as_names, runtime_of
+
+MAX_BODY_BYTES = 4 * 1024 * 1024
+_METADATA = "/.well-known/oauth-protected-resource"
+
+
+def create_app(
+    registry: ToolView,
+    *,
+    search: bool = False,
+    author: bool = False,
+    author_role: str | None = None,
+    tokens: str | os.PathLike[str] | None = None,
+    issuer: str | None = None,
+    audience: str | None = None,
+    jwks_url: str | None = None,
+    roles_claim: str | None = None,
+    allow_hosts: Iterable[str] = (),
+    allow_origins: Iterable[str] = (),
+    max_calls: int = MAX_CALLS,
+    max_body_bytes: int = MAX_BODY_BYTES,
+    log_arguments: bool = False,
+) -> Starlette:
+    """Serve a registry, or a view of one. The options are those of `serve`, which docs/mcp.md describes.
+
+    Without `tokens` or `issuer`, every caller has all the rights of what is passed. The registry stays yours to close.
+    """
+    verify = verifier(tokens, issuer, audience, jwks_url, roles_claim)
+    gate = Gate(registry, verify, max_calls=max_calls, log_arguments=log_arguments)
+    pages = console.routes(gate, author=author, author_role=author_role)
+    hosts, origins = list(map(host_name, as_names(allow_hosts))), list(map(origin_name, as_names(allow_origins)))
+    server = ToolServer(gate, search=search)
+
+    routes = [Route("/mcp", Endpoint(server)), Route("/healthz", partial(_health, registry))]
+    if issuer:
+        routes += [Route(path, partial(_resource_metadata, issuer)) for path in (_METADATA, f"{_METADATA}/mcp")]
+    middleware = [Middleware(Guard, hosts, origins, max_body_bytes)]
+    if origins:
+        exposed = ["Mcp-Session-Id", "WWW-Authenticate"]
+        middleware.append(Middleware(CORSMiddleware, origins, ["GET", "POST", "DELETE"], ["*"], expose_headers=exposed))
+    handlers = {Unauthenticated: partial(_challenge, bool(issuer)), Busy: _unavailable, BackendError: _unavailable}
+    app = Starlette(routes=[*routes, *pages], middleware=middleware, exception_handlers=handlers)
+    app.state.end_streams = server.changes.close
+    return app
+
+
+async def _health(view: ToolView, request: Request) -> Response:
+    """Open to anyone, so it names no tool, address or cause. The log has those."""
+    since = runtime_of(view).live.failing_since
+    if since is None:
+        return JSONResponse({"status": "ok"})
+    seconds = time.monotonic() - since
+    refusing = seconds > TRUST_STALE_ROLES_FOR
+    report = {
+        "status": "failing" if refusing else "stale",
+        "stale_seconds": round(seconds),
+        "detail": "The catalog cannot be read, so the last one is served"
+        + (" and restricted tools are refused." if refusing else "."),
+    }
+    return JSONResponse(report, 503 if refusing else 200)
+
+
+async def _resource_metadata(issuer: str, request: Request) -> Response:
+    """RFC 9728: tells a client where to get a token."""
+    resource = f"{_root(request)}/mcp"
+    return JSONResponse(
+        {"resource": resource, "authorization_servers": [issuer], "bearer_methods_supported": ["header"]}
+    )
+
+
+async def _challenge(has_issuer: bool, request: Request, error: Exception) -> Response:
+    parts = ['realm="ontology-tools"']
+    if "authorization" in request.headers:
+        parts.append('error="invalid_token"')
+    if has_issuer:
+        parts.append(f'resource_metadata="{_root(request)}{_METADATA}/mcp"')
+    return refusal(401, str(error), {"WWW-Authenticate": f"Bearer {', '.join(parts)}"})
+
+
+async def _unavailable(request: Request, error: Exception) -> Response:
+    return refusal(503, str(error), {"Retry-After": "5"})
+
+
+def _root(request: Request) -> str:
+    return str(request.url.replace(path=request.scope.get("root_path", ""), query=""))

@@ -1,0 +1,207 @@
+"""Bearer tokens: JWTs that an issuer signed, or a file of static ones."""
+
+import asyncio
+import hashlib
+import json
+import logging
+import math
+import os
+import re
+import time
+import urllib.request
+from collections.abc import Awaitable, Callable, Mapping
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import jwt
+
+from ontology_tools.catalog.definition import plain_key, read_names
+from ontology_tools.errors import BackendError, OntologyToolsError, did_you_mean
+from ontology_tools.formats.document import FileFault
+from ontology_tools.formats.yaml_text import line_in, parse_yaml
+from ontology_tools.server.guard import is_loopback
+
+log = logging.getLogger("ontology_tools")
+# No HS*: whoever can read a JWKS could sign with a shared secret in it.
+_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+_CLOCK_SKEW = 5
+_FETCH_TIMEOUT = 5
+_KEYS_FRESH_FOR, _KEYS_TRUSTED_FOR, _BETWEEN_FETCHES = 300, 3600, 5
+_STATIC_TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{16,}")
+_STATIC_KEYS = ("token", "subject", "roles", "claims")
+_MAX_TOKEN_FILE_BYTES = 1024 * 1024
+
+
+class Unauthenticated(OntologyToolsError):
+    """The request has no bearer token, or one that we do not accept."""
+
+
+class Bearer(NamedTuple):
+    """What a valid token says of its holder."""
+
+    claims: Mapping[str, Any]
+    roles: frozenset[str]
+    expires: float = math.inf
+
+
+Verifier = Callable[[str], Awaitable[Bearer]]
+
+
+def verifier(
+    tokens: str | os.PathLike[str] | None,
+    issuer: str | None,
+    audience: str | None,
+    jwks_url: str | None,
+    roles_claim: str | None,
+) -> Verifier | None:
+    """None if no option asks for tokens. Half a set-up is refused, lest it pass for none."""
+    if (issuer, audience, jwks_url, roles_claim) == (None, None, None, None):
+        return None if tokens is None else _StaticTokens(Path(tokens))
+    if tokens is not None:
+        raise BackendError("Use either a file of tokens (--tokens) or an issuer's JWTs (--issuer), not both.")
+    if not (issuer and audience):
+        raise BackendError("Checking JWTs needs both --issuer and --audience, which a token's iss and aud must equal.")
+    return _Jwts(issuer, audience, jwks_url, roles_claim or "roles")
+
+
+class _StaticTokens:
+    def __init__(self, path: Path) -> None:
+        try:
+            if path.stat().st_size > _MAX_TOKEN_FILE_BYTES:
+                raise BackendError(f"{path} is over {_MAX_TOKEN_FILE_BYTES:,} bytes. For so many users, use --issuer.")
+            self._bearers = _read_tokens(path.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise BackendError(f"Cannot read the tokens in {path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise BackendError(f"{path} is not UTF-8 text. Save the file as UTF-8.") from None
+        except FileFault as fault:
+            raise BackendError(f"{path}:{fault.line}: {fault.problem}") from None
+
+    async def __call__(self, token: str) -> Bearer:
+        if bearer := self._bearers.get(_digest(token)):
+            return bearer
+        raise Unauthenticated("The bearer token is not known.")
+
+
+def _digest(token: str) -> bytes:
+    """Tokens are looked up by hash, so the time that it takes says nothing of them."""
+    return hashlib.sha256(token.encode()).digest()
+
+
+def _read_tokens(text: str) -> dict[bytes, Bearer]:
+    documents = parse_yaml(text)
+    if len(documents) != 1 or not isinstance(entries := documents[0], list) or not entries:
+        raise FileFault(1, "Write one list, with entries like `- {token: ..., subject: ana, roles: [analyst]}`.")
+    bearers: dict[bytes, Bearer] = {}
+    for index, entry in enumerate(entries):
+        try:
+            token, bearer = _read_entry(entry)
+            if bearers.setdefault(_digest(token), bearer) is not bearer:
+                raise ValueError("has the token of an earlier one. Give each its own.")
+        except ValueError as error:
+            raise FileFault(line_in(entries, (index,)), f"This entry {error}") from None
+    return bearers
+
+
+def _read_entry(written: object) -> tuple[str, Bearer]:
+    """No message quotes the file, where a slip can put a token in any place."""
+    if not isinstance(written, dict):
+        raise ValueError(f"must be a mapping, with the keys {', '.join(_STATIC_KEYS)}.")
+    entry = {plain_key(key): value for key, value in written.items()}
+    if unknown := sorted(entry.keys() - _STATIC_KEYS):
+        raise ValueError(f"has a key other than {', '.join(_STATIC_KEYS)}.{did_you_mean(unknown[0], _STATIC_KEYS)}")
+    if len(entry) < len(written):
+        raise ValueError("gives a key twice. Keep one.")
+    token, subject, claims = entry.get("token"), entry.get("subject"), entry.get("claims") or {}
+    if not (isinstance(token, str) and _STATIC_TOKEN.fullmatch(token)):
+        raise ValueError("needs a `token` of at least 16 letters and digits, as `openssl rand -hex 24` makes.")
+    if not (isinstance(subject, str) and subject):
+        raise ValueError("needs a `subject`: the caller's name in the log, and their `sub` claim.")
+    if not isinstance(claims, dict) or "sub" in claims:
+        raise ValueError("must give `claims` as a mapping, without `sub`, which is the `subject`.")
+    try:
+        roles = read_names(entry.get("roles") or [])
+    except ValueError:
+        raise ValueError("must give `roles` as a list of names, like [analyst, support].") from None
+    return token, Bearer({**claims, "sub": subject}, frozenset(roles))
+
+
+class _Jwts:
+    def __init__(self, issuer: str, audience: str, jwks_url: str | None, roles_claim: str) -> None:
+        _refuse_unprotected(issuer if jwks_url is None else jwks_url)
+        self._issuer, self._audience, self._jwks_url, self._roles_claim = issuer, audience, jwks_url, roles_claim
+        self._keys: list[jwt.PyJWK] = []
+        self._fetched = self._tried = -math.inf
+        self._fetching = asyncio.Lock()
+
+    async def __call__(self, token: str) -> Bearer:
+        try:
+            key = await self._key(jwt.get_unverified_header(token).get("kid"))
+            claims = jwt.decode(
+                token,
+                key,
+                _ALGORITHMS,
+                {"require": ["exp", "iss", "aud"]},
+                issuer=self._issuer,
+                audience=self._audience,
+                leeway=_CLOCK_SKEW,
+            )
+        except jwt.PyJWTError as error:
+            raise Unauthenticated(f"The bearer token is refused: {str(error).rstrip('.')}.") from None
+        return Bearer(claims, _roles_in(claims, self._roles_claim), int(claims["exp"]) + _CLOCK_SKEW)
+
+    async def _key(self, key_id: str | None) -> jwt.PyJWK:
+        key = self._known(key_id)
+        if key is None or (time.monotonic() - self._fetched > _KEYS_FRESH_FOR and not self._fetching.locked()):
+            await self._refetch()
+            key = self._known(key_id)
+        if not self._keys:
+            raise BackendError("The issuer's signing keys cannot be fetched, so no token can be checked for now.")
+        if key is None:
+            raise Unauthenticated("The bearer token is refused: the issuer does not publish its signing key.")
+        return key
+
+    def _known(self, key_id: str | None) -> jwt.PyJWK | None:
+        if time.monotonic() - self._fetched > _KEYS_TRUSTED_FOR:
+            self._keys = []
+        matching = [key for key in self._keys if key_id in (key.key_id, None)]
+        return matching[0] if len(matching) == 1 else None
+
+    async def _refetch(self) -> None:
+        """Spaced out, so that made-up key ids cannot turn us on the issuer."""
+        async with self._fetching:
+            if time.monotonic() - self._tried < _BETWEEN_FETCHES:
+                return
+            try:
+                self._keys = await asyncio.to_thread(self._fetch)
+                self._fetched = time.monotonic()
+            except (OSError, HTTPException, ValueError, KeyError, TypeError, jwt.PyJWTError, BackendError) as error:
+                log.warning("Cannot fetch the signing keys of %s (see --jwks-url): %s", self._issuer, error)
+            self._tried = time.monotonic()
+
+    def _fetch(self) -> list[jwt.PyJWK]:
+        if (url := self._jwks_url) is None:
+            configuration = f"{self._issuer.rstrip('/')}/.well-known/openid-configuration"
+            with urllib.request.urlopen(configuration, timeout=_FETCH_TIMEOUT) as response:
+                url = str(json.load(response)["jwks_uri"])
+            _refuse_unprotected(url)
+        published = jwt.PyJWKClient(url, cache_jwk_set=False, timeout=_FETCH_TIMEOUT).get_jwk_set()
+        return [key for key in published.keys if key.public_key_use in ("sig", None)]
+
+
+def _refuse_unprotected(url: str) -> None:
+    parts = urlsplit(url)
+    if not (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname or ""))):
+        raise BackendError(f"Signing keys must come from an https:// address (http:// only on loopback), not '{url}'.")
+
+
+def _roles_in(claims: Mapping[str, Any], name: str) -> frozenset[str]:
+    """`name` is a claim or, failing that, a dotted path into one. Only scopes are split at spaces."""
+    value: Any = claims
+    for step in [name] if name in claims else name.split("."):
+        value = value.get(step) if isinstance(value, Mapping) else None
+    if isinstance(value, str):
+        value = value.split() if name in ("scope", "scp") else [value]
+    return frozenset(role for role in value if isinstance(role, str)) if isinstance(value, list) else frozenset()

@@ -1,0 +1,120 @@
+"""Running the server as a process of its own, until it is told to stop."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from typing import Any
+
+import uvicorn
+from mcp.server.context import CallNext, HandlerResult
+from mcp.server.stdio import stdio_server
+from starlette.applications import Starlette
+
+from ontology_tools.errors import BackendError
+from ontology_tools.server.gate import Gate, calls_log
+from ontology_tools.server.protocol import Context, ToolServer
+from ontology_tools.view import ToolView
+
+GRACE = 8
+"""Seconds that calls under way get to finish. Docker kills a container 10 s after asking it to stop."""
+_KEEP_ALIVE = 75
+"""Above the 60 s for which load balancers commonly keep a connection, or they would send calls down closed ones."""
+_DRAIN_STEP = 0.05
+
+
+def log_to_stderr(level: str) -> None:
+    """Calls are logged as bare JSON lines. The Neo4j driver stays quiet, as its debug lines hold argument values."""
+    prose = logging.StreamHandler()
+    prose.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    for name in ("ontology_tools", "mcp", "uvicorn"):
+        logger = logging.getLogger(name)
+        logger.setLevel(level.upper() if name == "ontology_tools" or level != "info" else logging.WARNING)
+        logger.addHandler(prose)
+    calls_log.addHandler(logging.StreamHandler())
+    calls_log.propagate = False
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0]
+        raise BackendError(f"Cannot listen on {host}, port {port}: {reason}. See --host and --port.") from None
+
+
+def serve_http(app: Starlette, listener: socket.socket) -> None:
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            app.state.end_streams()
+            await super().shutdown(sockets)
+
+    config = uvicorn.Config(
+        app,
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE,
+        timeout_graceful_shutdown=GRACE,
+    )
+    server = Server(config)
+    # Uvicorn raises the signal again once it has stopped. By default that would kill us with the graph still open.
+    _on_stop(lambda: setattr(server, "should_exit", True))
+    server.run([listener])
+
+
+def serve_stdio(view: ToolView, *, search: bool, **gate_options: Any) -> None:
+    asyncio.run(_serve_stdio(ToolServer(Gate(view, **gate_options), search=search)))
+
+
+async def _serve_stdio(server: ToolServer) -> None:
+    loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes]()
+    under_way = 0
+
+    def deliver(line: bytes) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    def read() -> None:
+        with suppress(OSError), os.fdopen(os.dup(sys.stdin.fileno()), "rb") as stdin:
+            for line in stdin:
+                deliver(line)
+        deliver(b"")
+
+    async def counting(context: Context, call_next: CallNext) -> HandlerResult:
+        nonlocal under_way
+        is_awaited = context.request_id is not None and context.method != "subscriptions/listen"
+        under_way += is_awaited
+        try:
+            return await call_next(context)
+        finally:
+            under_way -= is_awaited
+
+    async def requests() -> AsyncIterator[str]:
+        """The SDK drops the calls under way when its input ends, so that end is put off until they have."""
+        while line := await lines.get():
+            yield line.decode(errors="replace")
+        server.changes.close()
+        deadline, quiet_steps = loop.time() + GRACE, 0
+        while quiet_steps < 2 and loop.time() < deadline:
+            await asyncio.sleep(_DRAIN_STEP)
+            quiet_steps = 0 if under_way else quiet_steps + 1
+
+    server.middleware.append(counting)
+    _on_stop(lambda: deliver(b""))
+    # The SDK's own reader blocks in a thread that no signal can end.
+    threading.Thread(target=read, name="stdin", daemon=True).start()
+    stdin: Any = requests()
+    async with stdio_server(stdin) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _on_stop(stop: Callable[[], None]) -> None:
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stop())

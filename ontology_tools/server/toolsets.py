@@ -1,0 +1,191 @@
+"""What an MCP client is offered, in the protocol's own shapes: every tool, or the three that find the rest."""
+
+import asyncio
+import hashlib
+import logging
+from bisect import bisect_right
+from collections.abc import Awaitable, Mapping
+from typing import Any
+
+from pydantic_core import to_json
+
+from ontology_tools.catalog.parameter import Parameter
+from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.errors import OntologyToolsError, ToolCallError
+from ontology_tools.execution.inputs import input_schema, validate
+from ontology_tools.execution.result import Result
+from ontology_tools.server.gate import Gate, Identity
+from ontology_tools.view import ToolView, runtime_of
+
+log = logging.getLogger("ontology_tools")
+Json = dict[str, Any]
+PAGE_SIZE = 1000
+"""Large, as some clients read only the first page."""
+
+
+class AllTools:
+    instructions: str | None = None
+
+    def __init__(self, gate: Gate) -> None:
+        self.gate = gate
+
+    def page(self, view: ToolView, after: str) -> tuple[list[Json], bool]:
+        """The tools whose names follow `after`, and whether there are more. Slow enough to need a thread."""
+        tools = _offered(view, view.catalog)
+        start = bisect_right(tools, after, key=lambda tool: tool.name)
+        return [_described(view, tool) for tool in tools[start : start + PAGE_SIZE]], start + PAGE_SIZE < len(tools)
+
+    def fingerprint(self, view: ToolView) -> str:
+        """Changes when this caller's tools do, and is the same on every replica. Needs a thread too."""
+        catalog = view.catalog
+        return catalog.memo("mcp fingerprint", lambda: _fingerprint(_offered(view, catalog)))
+
+    async def call(self, identity: Identity, name: str, arguments: Any, trace_context: Json | None = None) -> Json:
+        try:
+            content = _content(await self._call(identity, name, arguments, trace_context))
+            text = to_json(content).decode()
+        except OntologyToolsError as error:
+            return _failure(str(error))
+        except Exception:
+            log.exception("A call of %r failed unexpectedly.", name[:100])
+            return _failure("The call failed inside the server, whose log says why.")
+        return {"content": [{"type": "text", "text": text}], "structuredContent": content, "isError": False}
+
+    def _call(self, identity: Identity, name: str, arguments: Any, trace_context: Json | None) -> Awaitable[Result]:
+        return self.gate.call(identity, name, arguments, trace_context=trace_context)
+
+
+_SEARCH = Tool(
+    "search_tools",
+    "Find the tools for a task, the best first, each with its input schema. Run one with call_tool.",
+    declared=(
+        Parameter("request", description="What you want to know or do, in plain words."),
+        Parameter("k", "integer", "How many tools to return.", required=False, default=5, minimum=1, maximum=25),
+    ),
+)
+_PLAN = Tool(
+    "plan_tools",
+    "Get the cheapest chain of tools that reaches a goal, in order, each with its input schema.",
+    declared=(
+        Parameter("goal", description="A tool's name, or a kind of data that search_tools lists under `produces`."),
+        Parameter("have", "list", "The kinds of data that you have already.", required=False, items="string"),
+    ),
+)
+_CALL = Tool(
+    "call_tool",
+    "Run a tool that search_tools or plan_tools returned.",
+    declared=(
+        Parameter("name", description="The tool's name."),
+        Parameter("arguments", "map", "Its arguments, as its input schema describes them.", required=False),
+    ),
+)
+
+
+class SearchTools(AllTools):
+    instructions = "This server has more tools than it lists. Find them with search_tools; run them with call_tool."
+
+    def page(self, view: ToolView, after: str) -> tuple[list[Json], bool]:
+        # The hints of call_tool must hold for any tool that may yet be added.
+        policy = runtime_of(view).policy
+        beyond = bool(policy.handlers) or policy.allow_external
+        writes = policy.allow_writes or bool(policy.handlers)
+        hints = {_SEARCH: _hints(), _PLAN: _hints(), _CALL: _hints(writes=writes, destroys=writes, beyond=beyond)}
+        return [_entry(tool, input_schema(tool.declared), hints[tool]) for tool in hints], False
+
+    def fingerprint(self, view: ToolView) -> str:
+        return "search"
+
+    def _call(self, identity: Identity, name: str, arguments: Any, trace_context: Json | None) -> Awaitable[Result]:
+        if name == _CALL.name and _is_well_formed_call(arguments):
+            return super()._call(identity, arguments["name"], arguments.get("arguments"), trace_context)
+        if name in (_SEARCH.name, _PLAN.name, _CALL.name):
+            return self.gate.call(identity, name, arguments, run=_run_own, trace_context=trace_context)
+        return super()._call(identity, name, arguments, trace_context)
+
+
+def _is_well_formed_call(arguments: Any) -> bool:
+    """The tool's own arguments are left to the call path, which knows their types."""
+    named = isinstance(arguments, Mapping) and isinstance(arguments.get("name"), str)
+    return named and arguments.keys() <= {"name", "arguments"}
+
+
+async def _run_own(view: ToolView, name: str, arguments: Any) -> Result:
+    tool = next(tool for tool in (_SEARCH, _PLAN, _CALL) if tool.name == name)
+    values = validate(name, tool.declared, arguments or {}, runtime_of(view).policy)
+    if tool is _CALL:
+        raise ToolCallError("Wrong arguments for call_tool. 'name' must be text.")
+    return await asyncio.to_thread(_search if tool is _SEARCH else _plan, view, **values)
+
+
+def _search(view: ToolView, request: str, k: int) -> Result:
+    rows = []
+    for match in view.search(request, k, runnable=True):
+        tool = view.tool(match.name)
+        data = {key: list(names) for key in ("requires", "produces") if (names := getattr(tool, key))}
+        rows.append(_found(view, tool) | data | {"score": round(match.score, 3), "why": match.why})
+    return Result(rows, confidence="INFERRED", tool=_SEARCH.name)
+
+
+def _plan(view: ToolView, goal: str, have: list[str] | None) -> Result:
+    plan = view.plan(goal, have or ())
+    rows = []
+    for step in plan.steps:
+        tool = view.tool(step.tool)
+        order = {"requires": step.requires, "produces": step.produces, "after": list(step.after), "cost": step.cost}
+        rows.append(_found(view, tool) | order | {"runnable": view.runnable(tool)})
+    notes = () if plan.exact else ("A cheaper plan may exist.",)
+    prose = None if rows else "No tool is needed: you have that already."
+    return Result(rows, confidence=plan.confidence, tool=_PLAN.name, notes=notes, prose=prose)
+
+
+def _found(view: ToolView, tool: Tool) -> Json:
+    schema = view.input_schema(tool)
+    return {"name": tool.name, "description": tool.description, "input_schema": schema, "writes": not tool.read_only}
+
+
+def _offered(view: ToolView, catalog: Catalog) -> list[Tool]:
+    return catalog.memo("mcp offered", lambda: list(filter(view.runnable, catalog.live.values())))
+
+
+def _fingerprint(tools: list[Tool]) -> str:
+    """Parameters are inferred only where the data has a say in them, as inferring them all would take seconds."""
+    digest = hashlib.sha256()
+    for tool in tools:
+        parameters = tool.parameters if tool.sample.labels or tool.sample.types else tool.declared
+        seen = (tool.name, tool.description, tool.cypher_query, tool.endpoint, tool.writes, parameters)
+        digest.update(repr(seen).encode())
+    return digest.hexdigest()[:16]
+
+
+def _described(view: ToolView, tool: Tool) -> Json:
+    is_handler = tool.endpoint is not None
+    destroys, beyond = is_handler or bool(tool.effects.destroys), is_handler or bool(tool.effects.external)
+    hints = _hints(writes=not tool.read_only, destroys=destroys or beyond, beyond=beyond)
+    return _entry(tool, view.input_schema(tool), hints)
+
+
+def _entry(tool: Tool, schema: Json, hints: Json) -> Json:
+    return {"name": tool.name, "description": tool.description, "inputSchema": schema, "annotations": hints}
+
+
+def _hints(*, writes: bool = False, destroys: bool = False, beyond: bool = False) -> Json:
+    return {
+        "readOnlyHint": not writes,
+        "destructiveHint": writes and destroys,
+        "idempotentHint": not writes,
+        "openWorldHint": beyond,
+    }
+
+
+def _content(result: Result) -> Json:
+    """`Result.as_dict`, with an empty or cut result also put in words, which a model will not overlook."""
+    if not result.rows:
+        return result.as_dict() | {"notes": result.text.splitlines()}
+    if result.truncated:
+        return result.as_dict() | {"notes": [*result.notes, result.text.rpartition("\n")[2]]}
+    return result.as_dict()
+
+
+def _failure(message: str) -> Json:
+    return {"content": [{"type": "text", "text": message}], "isError": True}

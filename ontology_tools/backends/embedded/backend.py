@@ -13,8 +13,8 @@ from ontology_tools.backends import MEMORY
 from ontology_tools.backends.embedded.folder import EMPTY, Folder
 from ontology_tools.backends.embedded.limits import Limits
 from ontology_tools.backends.embedded.pool import Pool, engine_is_installed, require_engine
-from ontology_tools.backends.embedded.replies import Columns, collector_paused
-from ontology_tools.backends.embedded.statements import Row, StagedTransaction, Statements
+from ontology_tools.backends.embedded.replies import ONE_CPU, Columns, collector_paused
+from ontology_tools.backends.embedded.statements import Execute, Row, StagedTransaction, Statements
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Selection, Subgraph, Transaction
 from ontology_tools.errors import BackendError
 
@@ -26,6 +26,8 @@ _PLANNING = Bounds(timeout=30)
 
 
 class EmbeddedBackend(Statements):
+    _one_cpu = ONE_CPU
+
     def __init__(self, graph: str, memory_limit: int | None) -> None:
         if not graph.strip():
             raise BackendError("The name of the graph is empty. Give a folder, ':memory:' or a Neo4j URL.")
@@ -41,11 +43,11 @@ class EmbeddedBackend(Statements):
         if self.version() == EMPTY:
             return Subgraph({}, {})
         with collector_paused():
-            found: Columns = self._call(UNBOUNDED, "scan", selection)
+            found: Columns = self._call(Limits(UNBOUNDED), "scan", selection)
             return found.subgraph()
 
     def names(self) -> tuple[Sequence[str], Sequence[str]]:
-        return ([], []) if self.version() == EMPTY else self._call(UNBOUNDED, "names")
+        return ([], []) if self.version() == EMPTY else self._call(Limits(UNBOUNDED), "names")
 
     def version(self) -> Hashable:
         return self._folder.head() if self._folder else EMPTY
@@ -69,7 +71,7 @@ class EmbeddedBackend(Statements):
             worker, head = pool.take(limits), folder.head()
             try:
                 worker.call(limits, "begin")
-                transaction = StagedTransaction(partial(worker.call, limits))
+                transaction = StagedTransaction(partial(worker.call, limits), one_cpu=ONE_CPU)
                 yield transaction
                 if outcome := transaction.outcome():
                     if folder.head() != head:
@@ -78,9 +80,8 @@ class EmbeddedBackend(Statements):
             finally:
                 pool.give_back(worker, "end", published)
 
-    def _read(self, bounds: Bounds, query: str, parameters: Row, limit: int | None) -> list[Row]:
-        rows: list[Row] = self._call(bounds, "read", query, parameters, limit)
-        return rows
+    def _reader(self, bounds: Bounds) -> Execute:
+        return partial(self._call, Limits(bounds), "read")
 
     def _pages(self, query: str, parameters: Row) -> Iterator[list[Row]]:
         pool, limits = self._started(), Limits(UNBOUNDED)
@@ -94,10 +95,10 @@ class EmbeddedBackend(Statements):
 
     def _plan(self, query: str, parameters: Row) -> None:
         if self._pool or engine_is_installed():
-            self._call(_PLANNING, "plan", query, parameters)
+            self._call(Limits(_PLANNING), "plan", query, parameters)
 
-    def _call(self, bounds: Bounds, method: str, *arguments: Any) -> Any:
-        pool, limits = self._started(), Limits(bounds)
+    def _call(self, limits: Limits, method: str, *arguments: Any) -> Any:
+        pool = self._started()
         worker = pool.take(limits)
         try:
             return worker.call(limits, method, *arguments)

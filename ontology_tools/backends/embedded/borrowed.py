@@ -7,7 +7,7 @@ it would on a folder, and what it changed is then written to the object.
 import threading
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import graphforge
@@ -18,7 +18,7 @@ from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.locks import Scratch
 from ontology_tools.backends.embedded.session import Session
 from ontology_tools.backends.embedded.snapshot import Snapshot
-from ontology_tools.backends.embedded.statements import StagedTransaction, Statements
+from ontology_tools.backends.embedded.statements import Execute, StagedTransaction, Statements
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Selection, Subgraph, Transaction
 from ontology_tools.backends.values import Edge
 from ontology_tools.errors import QueryError
@@ -58,7 +58,7 @@ class BorrowedBackend(Statements):
             mirror = self._mirror()
             session = Session(mirror, mirror.path.parent / "stage")
             session.begin()
-            transaction = StagedTransaction(lambda method, *given: getattr(session, method)(*given))
+            transaction = StagedTransaction(lambda method, *given: getattr(session, method)(*given), one_cpu=False)
             yield transaction
             if bounds.cancellation:
                 bounds.cancellation.check()
@@ -70,10 +70,10 @@ class BorrowedBackend(Statements):
                 mirror.publish(outcome)
                 self._mirrored = self.version()
 
-    def _read(self, bounds: Bounds, query: str, parameters: engine.Row, limit: int | None) -> list[engine.Row]:
+    def _reader(self, bounds: Bounds) -> Execute:
         if bounds.cancellation:
             bounds.cancellation.check()
-        return engine.read(self._graph, query, parameters, limit)
+        return partial(engine.read, self._graph)
 
     def _pages(self, query: str, parameters: engine.Row) -> Iterator[list[engine.Row]]:
         return engine.pages(self._graph, query, parameters)

@@ -33,7 +33,7 @@ def engine_errors() -> Iterator[None]:
         raise EngineError(str(error) or type(error).__name__) from None
 
 
-def read(engine: graphforge.GraphForge, query: str, parameters: Row, limit: int | None) -> list[Row]:
+def read(engine: graphforge.GraphForge, query: str, parameters: Row, limit: int | None = None) -> list[Row]:
     """At most `limit` rows. A stream refuses to write, and works out only the batches that are taken from it."""
     rows: list[Row] = []
     with engine_errors(), engine.execute_stream(query, parameters) as batches:

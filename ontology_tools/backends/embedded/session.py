@@ -36,7 +36,7 @@ class Session:
         self._stage: Stage | None = None
         self._pages: Iterator[list[Row]] = iter(())
 
-    def read(self, query: str, parameters: Row, limit: int | None) -> list[Row]:
+    def read(self, query: str, parameters: Row, limit: int | None = None) -> list[Row]:
         if self._stage:
             self._stage.flush()
         return engine.read(self._stage.engine if self._stage else self._for_reading(), query, parameters, limit)

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
-from ontology_tools.backends.embedded.dialect import explain_failure, translate
+from ontology_tools.backends.embedded.dialect import Translated, explain_failure, translate
 from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.replies import Columns, EngineError, collector_paused
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Changes, Rows, Selection, Subgraph, Transaction
@@ -15,16 +15,21 @@ from ontology_tools.errors import BackendError, QueryError
 from ontology_tools.syntax.effects import effects_of
 
 Row = dict[str, Any]
+Execute = Callable[..., list[Row]]
+"""Takes a query as the engine is to have it, its parameters and, optionally, the most rows to give."""
 
 
 class Statements(ABC):
     """The part of a backend that is the same for a folder and for a caller's own engine."""
 
     engine = "graphforge"
+    _one_cpu = False
     _writer: int | None = None
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
-        return _run(partial(self._read, bounds), query, parameters, bounds.max_rows)
+        read = self._reader(bounds)
+        with _explaining(query):
+            return _run(translate(query, parameters), read, read, bounds.max_rows, one_cpu=self._one_cpu)
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         effects = effects_of(query)
@@ -51,13 +56,14 @@ class Statements(ABC):
                 self._plan(translated.query, translated.parameters)
 
     def stream(self, query: str) -> Iterator[Row]:
-        translated = translate(query, {})
+        translated, read = translate(query, {}), self._reader(UNBOUNDED)
         with _explaining(query):
+            translated.check(read, one_cpu=self._one_cpu)
             for rows in self._pages(translated.query, translated.parameters):
-                yield from translated.finish(rows)
+                yield from translated.finish(rows, read)
 
     @abstractmethod
-    def _read(self, bounds: Bounds, query: str, parameters: Row, limit: int | None) -> list[Row]: ...
+    def _reader(self, bounds: Bounds) -> Execute: ...
 
     @abstractmethod
     def _pages(self, query: str, parameters: Row) -> Iterator[list[Row]]: ...
@@ -72,15 +78,17 @@ class Statements(ABC):
 class StagedTransaction:
     """As on Neo4j, it is of no more use once the engine has failed in it."""
 
-    def __init__(self, session: Callable[..., Any]) -> None:
+    def __init__(self, session: Callable[..., Any], *, one_cpu: bool) -> None:
         """`session` takes the name of a method of a `Session` that has begun, and its arguments."""
-        self._session = session
+        self._session, self._one_cpu = session, one_cpu
         self._failed = False
         self._keep = True
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
-        method = "write" if effects_of(query).writes else "read"
-        return _run(partial(self._call, method), query, parameters, bounds.max_rows)
+        translated, read = translate(query, parameters), partial(self._session, "read")
+        execute = partial(self._session, "write") if effects_of(query).writes else read
+        with self._step(), _explaining(query):
+            return _run(translated, execute, read, bounds.max_rows, one_cpu=self._one_cpu)
 
     def scan(self, selection: Selection) -> Subgraph:
         with collector_paused():
@@ -102,21 +110,28 @@ class StagedTransaction:
         return Folder(staged) if staged and self._keep else None
 
     def _call(self, method: str, *arguments: Any) -> Any:
+        with self._step():
+            return self._session(method, *arguments)
+
+    @contextmanager
+    def _step(self) -> Iterator[None]:
         if self._failed:
             raise QueryError("An earlier statement of this transaction failed. Nothing was written.")
         self._failed = True
-        result = self._session(method, *arguments)
+        yield
         self._failed = False
-        return result
 
 
-def _run(execute: Callable[..., list[Row]], query: str, parameters: Mapping[str, Any] | None, most: int | None) -> Rows:
-    translated = translate(query, parameters)
+def _run(translated: Translated, execute: Execute, read: Execute, most: int | None, *, one_cpu: bool) -> Rows:
     if translated.skip:
         return Rows([], notes=translated.notes)
-    with _explaining(query):
-        rows = translated.finish(execute(translated.query, translated.parameters, None if most is None else most + 1))
-    return Rows(rows[:most], most is not None and len(rows) > most, translated.notes)
+    translated.check(read, one_cpu=one_cpu)
+    rows = execute(translated.query, translated.parameters, None if most is None else most + 1)
+    return Rows(
+        translated.finish(rows[:most], read),
+        most is not None and len(rows) > most and bool(translated.plan.columns),
+        translated.notes,
+    )
 
 
 @contextmanager

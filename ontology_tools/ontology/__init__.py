@@ -1,0 +1,1 @@
+"""What the schema and the queries already know: tools to generate, edges to derive, and a report."""

@@ -126,12 +126,9 @@ def _run(translated: Translated, execute: Execute, read: Execute, most: int | No
     if translated.skip:
         return Rows([], notes=translated.notes)
     translated.check(read, one_cpu=one_cpu)
-    rows = execute(translated.query, translated.parameters, None if most is None else most + 1)
-    return Rows(
-        translated.finish(rows[:most], read),
-        most is not None and len(rows) > most and bool(translated.plan.columns),
-        translated.notes,
-    )
+    limit = None if most is None else most + 1
+    rows = translated.finish(execute(translated.query, translated.parameters, limit), read)
+    return Rows(rows[:most], len(rows) == limit, translated.notes)
 
 
 @contextmanager

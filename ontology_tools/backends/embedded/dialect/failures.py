@@ -1,0 +1,61 @@
+"""Failures while a statement runs: those that we plant in it, and the engine's own, put into a user's words."""
+
+import re
+
+from ontology_tools.backends.embedded.dialect.tree import NEEDS_NEO4J, Expr, text
+
+_PLANTED = {
+    "overflow": "An integer in a calculation is too large for 64 bits, or close to it. Use toFloat() on it.",
+    "long": "The embedded engine's toInteger() is exact on text and floats only up to 2^53. Pass an integer.",
+    "negative": "substring(), left() and right() take no negative position or length.",
+    "separator": "The embedded engine cannot run split() with an empty separator. Use substring() over a range().",
+    "spelling": "The embedded engine's toString() spells this value differently from Neo4j's: a list, a time on the "
+    "minute, or a float from 10^7 up or below 10^-3. Return the value itself.",
+    "temporal": "A value cannot be read as a date or time. Write it like 2024-05-17 or 2024-05-17T09:30:00Z.",
+    "zones": "The embedded engine cannot run min() or max() over datetimes that are not in UTC. "
+    "Use ORDER BY with LIMIT 1.",
+}
+_MIXED = "a calculation on a value whose type differs from row to row, or from one label to another"
+# What the engine says, what that means, and what to do about it.
+_KNOWN = (
+    ("__het_", _MIXED, "Convert it first with toFloat(), toInteger() or toString()."),
+    (r"expression (\w*Utf8\w* \+|\w+ \+ \w*Utf8)", "+ between a string and another type", "Use toString() on it."),
+    ("could not encode entity property map", "properties() of a node that holds a date", "Return the node itself."),
+    ("dynamic value access", "n[key] with a computed key", "Name the property, or return properties(n)."),
+    ("built-in function: (start|end)Node", "this startNode() or endNode()", "Name both ends in the pattern."),
+    ("built-in function: duration", "duration() of a value from the graph", "Pass the amount as a parameter."),
+    ("built-in function: (local)?(date|time)", "this way of making a date or time", "Give it as ISO 8601 text."),
+    ("toInteger.. cannot convert .* Boolean", "toInteger() of a boolean", "Write CASE WHEN x THEN 1 ELSE 0 END."),
+    ("toBoolean.. cannot convert", "toBoolean() of a number", "Write x <> 0."),
+    ("UNWIND expression must", "UNWIND of a value that is not a list", "Write UNWIND [x]."),
+    ("IN requires a list", "IN with a value that is not a list", "Use CONTAINS to search a string."),
+    ("'sum'|'avg'|SUM not|AVG ", "sum() or avg() of values that are not numbers", "Convert them with toFloat()."),
+    ("Cannot cast|Cast error", "one expression that gives values of different types", "Use toString() on them."),
+    ("incompatible graph-value types", "maps whose values differ in type under one key", "Give each key one type."),
+    ("DeletedEntityAccess", "a read of something deleted", "Take what you need in a WITH before the DELETE."),
+)
+# Faults of the query or the data, which Neo4j reports as well.
+_PLAIN = re.compile("[Dd]ivide by zero|still has relationships|null property|timed? ?out|memory")
+
+
+def passes(failing: Expr, reason: str) -> Expr:
+    """True, but ends the statement in a row where `failing` is. Cypher cannot raise; a broken pattern does."""
+    assert reason in _PLANTED
+    return text(f"('' =~ CASE WHEN {{0}} THEN '(planted:{reason}' ELSE '' END)", failing)
+
+
+def unless(failing: Expr, reason: str, value: Expr) -> Expr:
+    return text("(CASE WHEN {0} THEN {1} END)", passes(failing, reason), value, type=value.type)
+
+
+def explain_failure(message: str, query: str = "") -> str:
+    """What to tell the user when the engine fails or panics on a translated statement."""
+    if (planted := re.search(r"(?m)^\s*\(planted:(\w+)", message)) and planted[1] in _PLANTED:
+        return _PLANTED[planted[1]]
+    said = " ".join(re.split("Valid fields are|This issue was likely", message)[0].split())[:300]
+    for pattern, construct, remedy in _KNOWN:
+        if re.search(pattern, said):
+            return f"The embedded engine cannot run {construct}. {remedy}"
+    if _PLAIN.search(said):
+        return said
+    return f"The embedded engine cannot run this query ({said}). If the query is right: {NEEDS_NEO4J}"

@@ -1,0 +1,119 @@
+"""The table of rules, in the order in which they apply.
+
+Each works around one fault or gap of GraphForge 0.5.2, and has its cases under its own name in
+tests/backends/dialect/cases.cypher. A test fails for a rule that none of its cases needs: delete that rule.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ontology_tools.backends.embedded.dialect.rules import (
+    arguments,
+    choices,
+    matching,
+    projections,
+    results,
+    scalars,
+    temporals,
+    writes,
+)
+from ontology_tools.backends.embedded.dialect.rules.kit import ExpressionRule, StatementRule
+from ontology_tools.backends.embedded.dialect.tree import Expr, Statement
+
+Rule = StatementRule | ExpressionRule
+
+RULES: Sequence[Rule] = (
+    # On the statement as its author wrote it.
+    arguments.counts_written_in,
+    arguments.property_maps_spread,
+    arguments.unwound_rows,
+    arguments.uneven_values_refused,
+    results.lookalike_maps_refused,
+    results.union_parts_end_plainly,
+    results.all_properties,
+    results.entities_read_again,
+    matching.self_loops_over_a_length,
+    matching.labels_along_a_path,
+    matching.optional_match_sees_only_entities,
+    matching.relationships_used_once,
+    matching.unwound_entities,
+    matching.entities_matched_again,
+    matching.null_node_matches_nothing,
+    writes.merge_limits,
+    writes.set_reads_its_own_result,
+    writes.patterns_after_writes,
+    writes.properties_after_writes,
+    writes.keys_after_writes,
+    writes.merge_on_a_whole_float,
+    writes.values_before_the_write,
+    matching.several_types_over_a_length,
+    results.union_columns_keep_their_types,
+    results.returned_numbers_keep_their_type,
+    projections.aggregates_apart,
+    projections.filter_apart,
+    projections.loops_in_sort_keys,
+    projections.order_carried_on,
+    matching.exists_with_other_nodes,
+    scalars.checked_arithmetic,
+    # On each expression, from the inside out. The first that changes it is the last to see it.
+    matching.engine_fields_refused,
+    scalars.null_operand,
+    scalars.loop_over_nothing,
+    scalars.string_plus_number,
+    scalars.division_of_blend,
+    scalars.to_string,
+    scalars.conversions,
+    scalars.rounding,
+    scalars.size_in_characters,
+    scalars.length_of_paths_only,
+    scalars.trimming,
+    scalars.substrings,
+    scalars.splitting,
+    scalars.regex_matches_whole,
+    scalars.missing_synonyms,
+    temporals.temporal_constructors,
+    temporals.temporal_fields,
+    temporals.timestamp,
+    temporals.extremes,
+    choices.branches_keep_their_types,
+    matching.subqueries_as_comprehensions,
+    matching.exists_function,
+    matching.entities_compared_by_id,
+    matching.label_of_a_value,
+    projections.count_skips_nulls,
+    projections.sum_of_nothing,
+    projections.map_projection,
+    # On what the others have made.
+    matching.ids_refused,
+    projections.descending_puts_nulls_first,
+    projections.loops_see_only_variables,
+    arguments.typed_arguments,
+)
+
+
+def apply(statement: Statement, rules: Sequence[Rule] = RULES) -> None:
+    waiting: list[ExpressionRule] = []
+    for rule in rules:
+        if isinstance(rule, ExpressionRule):
+            waiting.append(rule)
+            continue
+        if waiting:
+            _rewrite_expressions(statement, waiting)
+            waiting = []
+        rule(statement)
+
+
+def _rewrite_expressions(statement: Statement, rules: list[ExpressionRule]) -> None:
+    by_op = defaultdict(list)
+    for rule in rules:
+        for op in rule.ops:
+            by_op[op].append(rule.rewrite)
+
+    def rewritten(expr: Expr) -> Expr:
+        if expr.args:
+            expr = expr.over(map(rewritten, expr.args))
+        return next((new for rewrite in by_op.get(expr.op, ()) if (new := rewrite(expr))), expr)
+
+    for branch in statement.branches:
+        for clause in branch:
+            clause.change(rewritten)

@@ -1,0 +1,143 @@
+"""What rules are made with."""
+
+import operator
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple
+
+from ontology_tools.backends.embedded.dialect.tree import (
+    Clause,
+    Expr,
+    Getter,
+    Statement,
+    UnfitValueError,
+    Variable,
+    literal,
+    passed,
+    text,
+)
+from ontology_tools.backends.embedded.dialect.types import ANY, ENTITIES, Type
+
+StatementRule = Callable[[Statement], None]
+_OPERATIONS: dict[tuple[str, str], Callable[..., Any]] = {
+    ("+", "string"): operator.add,
+    ("tolower()", "string"): str.lower,
+    ("toupper()", "string"): str.upper,
+    ("tostring()", "string"): str,
+    ("tointeger()", "integer"): int,
+    ("+", "integer"): operator.add,
+    ("-", "integer"): operator.sub,
+    ("*", "integer"): operator.mul,
+    ("negative", "integer"): operator.neg,
+}
+
+
+class ExpressionRule(NamedTuple):
+    ops: tuple[str, ...]
+    rewrite: Callable[[Expr], Expr | None]
+    """Meets an expression after its arguments were rewritten. None leaves it to the next rule."""
+
+
+def on(*ops: str) -> Callable[[Callable[[Expr], Expr | None]], ExpressionRule]:
+    return lambda rewrite: ExpressionRule(ops, rewrite)
+
+
+def per_branch(rewrite: Callable[[list[Clause]], None]) -> StatementRule:
+    @wraps(rewrite)
+    def rule(statement: Statement) -> None:
+        for branch in statement.branches:
+            rewrite(branch)
+
+    return rule
+
+
+def per_clause(*kinds: str) -> Callable[[Callable[[Clause], list[Clause] | None]], StatementRule]:
+    """The rewrite may change the clause, and may give the clauses that are to stand in its place."""
+
+    def decorate(rewrite: Callable[[Clause], list[Clause] | None]) -> StatementRule:
+        @per_branch
+        @wraps(rewrite)
+        def rule(branch: list[Clause]) -> None:
+            branch[:] = [new for old in branch for new in ((not kinds or old.kind in kinds) and rewrite(old)) or [old]]
+
+        return rule
+
+    return decorate
+
+
+def constant(expr: Expr) -> Getter | None:
+    """How to work out an expression from the parameters alone, if that is simple."""
+    if expr.op == "argument":
+        getter: Getter = expr.value
+        return getter
+    if expr.op == "literal":
+        return lambda _: expr.value
+    kinds = {arg.type.kind for arg in expr.args}
+    operation = _OPERATIONS.get((expr.op, kinds.pop())) if len(kinds) == 1 else None
+    if not operation and expr.op not in ("list", "map"):
+        return None
+    parts = [part for arg in expr.args if (part := constant(arg))]
+    if len(parts) < len(expr.args):
+        return None
+    if operation:
+        return lambda given: _within_64_bits(operation(*(part(given) for part in parts)))
+    if expr.op == "list":
+        return lambda given: [part(given) for part in parts]
+    return lambda given: {key: part(given) for key, part in zip(expr.value, parts, strict=True)}
+
+
+def _within_64_bits(value: Any) -> Any:
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        raise UnfitValueError("An integer in a calculation is too large for 64 bits. Use toFloat() on it.", 0)
+    return value
+
+
+def derived(source: Expr, convert: Callable[[Any], Any], kind: Type) -> Expr | None:
+    """A constant, converted in Python: at once if it needs no parameter, else for each call."""
+    if not (get := constant(source)):
+        return None
+    if source.has(["argument"]):
+        return Expr("argument", (), lambda given: convert(get(given)), kind._replace(nullable=False))
+    return literal(convert(get({})))
+
+
+def is_string(value: Expr) -> Expr:
+    """True or null, whatever the value's type."""
+    return text("({0} STARTS WITH '')", value)
+
+
+def is_integer(number: Expr) -> Expr:
+    return text("(toString({0}) =~ '^-?[0-9]+$')", number)
+
+
+def is_matched(expr: Expr) -> bool:
+    """A node or edge that a pattern bound. The engine holds those in another form than the ones in lists and maps."""
+    return expr.op == "variable" and expr.type.kind in ENTITIES and bool(expr.value.origin)
+
+
+def as_value(expr: Expr) -> Expr:
+    return text("[{0}][0]", expr, type=expr.type) if is_matched(expr) else expr
+
+
+def identity(entity: Expr) -> Expr:
+    # Written as `.node_uuid`, the name would enter the engine's list of properties and break later queries.
+    return text(f"{{0}}['{entity.type.kind}_uuid']", as_value(entity), type=ANY)
+
+
+def substitute(clauses: list[Clause], old: Variable, new: Expr) -> None:
+    """Put an expression wherever a variable stands. A WITH that passed the one on passes the other's variables."""
+
+    def change(expr: Expr) -> Expr | None:
+        if expr.op in ENTITIES and expr.value.variable is old:
+            return Expr(expr.op, expr.args, expr.value._replace(variable=new.value)).replace(change)
+        if expr.op == "." and (owner := expr.args[0].replace(change)).op in ("map", "row"):
+            return dict(zip(owner.value, owner.args, strict=False)).get(expr.value, literal(None))
+        return new if expr.op == "variable" and expr.value is old else None
+
+    for clause in clauses:
+        if clause.kind == "WITH" and any(item.variable is old for item in clause.items):
+            clause.items = [item for item in clause.items if item.variable is not old] + passed(new.free())
+        if clause.kind == "RETURN" and any(item.variable is old for item in clause.items):
+            column = Variable(old.name, old.type)
+            clause.items = [item._replace(variable=column) if item.variable is old else item for item in clause.items]
+        clause.replace(change)

@@ -1,0 +1,283 @@
+"""Patterns, and the nodes and relationships that they bind."""
+
+from itertools import combinations
+
+from ontology_tools.backends.embedded.dialect.rules.kit import (
+    identity,
+    is_matched,
+    on,
+    per_branch,
+    per_clause,
+    substitute,
+)
+from ontology_tools.backends.embedded.dialect.tree import (
+    LOOPS,
+    SEARCHES,
+    TRUE,
+    WRITES,
+    Clause,
+    Doubt,
+    Element,
+    Expr,
+    Item,
+    Statement,
+    Variable,
+    guard,
+    joined,
+    literal,
+    refusal,
+    text,
+)
+from ontology_tools.backends.embedded.dialect.types import BOOLEAN, COUNT, ENTITIES, STRING, Type
+from ontology_tools.errors import QueryError
+from ontology_tools.syntax.tokens import quote_name
+
+MATCHES = ("MATCH", "OPTIONAL MATCH")
+_NO_PROPERTIES = Expr("map", (), ())
+_ENGINE_FIELDS = {
+    "node": {"node_uuid", "node_id", "type_id", "type_ids", "created_at", "updated_at"},
+    "edge": {"edge_uuid", "edge_id", "src_uuid", "dst_uuid", "src_id", "dst_id", "created_at", "rel_type_name"},
+}
+
+
+def may_share(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Whether two lists of relationship types, or of labels, overlap. An empty one stands for all."""
+    return not one or not other or not set(one).isdisjoint(other)
+
+
+def _named(element: Element) -> Expr:
+    variable: Variable = element.variable
+    variable.name = variable.name or "_"
+    return variable.use
+
+
+@per_clause(*MATCHES)
+def relationships_used_once(clause: Clause) -> None:
+    """Across the commas of one MATCH, the engine lets a relationship stand in two places."""
+    conditions = [clause.where]
+    edges = [[edge.value for edge in chain.args[1::2]] for chain in clause.parts if len(chain.args) > 1]
+    if sum(map(len, edges)) > 50:
+        raise refusal("a MATCH with more than 50 relationships", "Split it into several.")
+    for first, second in combinations(edges, 2):
+        for one, other in ((one, other) for one in first for other in second if may_share(one.names, other.names)):
+            if one.length or other.length:
+                raise refusal(
+                    "a variable-length relationship beside a comma and another that could match the same one",
+                    "Write one chained pattern, or a separate MATCH for each if they may overlap.",
+                )
+            conditions.append(Expr("<>", (_named(one), _named(other)), None, BOOLEAN))
+    clause.where = joined("AND", conditions)
+
+
+@per_clause("MATCH")
+def null_node_matches_nothing(clause: Clause) -> None:
+    lone = [chain.args[0].value.variable for chain in clause.parts if len(chain.args) == 1]
+    clause.where = joined("AND", [clause.where, *(Expr("IS NOT NULL", (v.use,)) for v in lone if v.type.nullable)])
+
+
+@per_clause()
+def several_types_over_a_length(clause: Clause) -> None:
+    """`[:A|B*1..3]` fails, so the types are tested afterwards."""
+
+    def untyped(chain: Expr, conditions: list[Expr]) -> Expr:
+        elements = list(chain.args)
+        for index, edge in enumerate(elements):
+            if edge.value.length and len(edge.value.names) > 1:
+                types = Expr("list", tuple(map(literal, edge.value.names)))
+                conditions.append(text("all(x IN {0} WHERE type(x) IN {1})", _named(edge.value), types))
+                elements[index] = Expr("edge", edge.args, edge.value._replace(names=()))
+        return chain.over(elements)
+
+    def in_search(expr: Expr) -> Expr | None:
+        if expr.op not in SEARCHES:
+            return None
+        conditions = [expr.args[1].replace(in_search)]
+        return expr.over((untyped(expr.args[0], conditions), joined("AND", conditions), *expr.args[2:]))
+
+    if clause.kind in MATCHES:
+        conditions = [clause.where]
+        clause.parts = [untyped(chain, conditions) for chain in clause.parts]
+        clause.where = joined("AND", conditions)
+    if clause.kind != "CREATE":
+        clause.replace(in_search)
+
+
+def self_loops_over_a_length(statement: Statement) -> None:
+    """Without a direction, a variable-length relationship follows each self-loop twice."""
+    clauses = (clause for branch in statement.branches for clause in branch if clause.kind != "CREATE")
+    edges = (expr.value for clause in clauses for expr in clause.walk() if expr.op == "edge")
+    for names in dict.fromkeys(edge.names for edge in edges if edge.length and not edge.arrow):
+        problem = refusal(
+            "a variable-length relationship without a direction, in a graph where a node is linked to itself",
+            "Give it a direction, or write out the hops.",
+        )
+        types = text(":" * bool(names) + "|".join(map(quote_name, names)).replace("{", "{{").replace("}", "}}"))
+        statement.guards.append(guard(Doubt(problem), "MATCH (x)-[{0}]->(x)", types))
+
+
+def labels_along_a_path(statement: Statement) -> None:
+    """The nodes of a variable-length path show only their first label."""
+    found = [expr for branch in statement.branches for c in branch if c.kind != "CREATE" for expr in c.walk()]
+    asks = any(expr.op in ("labels()", ":") and not is_matched(expr.args[0]) for expr in found)
+    if asks and any(is_long_path(expr) for expr in found):
+        problem = refusal(
+            "a test of labels along a variable-length path, in a graph where a node has several",
+            "Return the nodes themselves, or write out the hops.",
+        )
+        statement.guards.append(guard(Doubt(problem), "MATCH (x) WHERE size(labels(x)) > 1"))
+
+
+def is_long_path(expr: Expr) -> bool:
+    return expr.op == "chain" and bool(expr.value) and any(element.value.length for element in expr.args)
+
+
+@per_clause("OPTIONAL MATCH")
+def optional_match_sees_only_entities(clause: Clause) -> None:
+    own = {element.value.variable for chain in clause.parts for element in chain.args} | {c.value for c in clause.parts}
+    for variable in (variable for expr in clause.expressions() for variable in expr.free()):
+        if variable not in own and variable.type.kind not in ENTITIES:
+            raise refusal(
+                f"an OPTIONAL MATCH that reads {f'`{variable.name}`' if variable.name else 'a value'} "
+                "from an earlier WITH or UNWIND",
+                "Use MATCH, or a parameter; or test the value afterwards, in a CASE.",
+            )
+
+
+@per_clause("MATCH")
+def exists_with_other_nodes(clause: Clause) -> None:
+    """The engine's own EXISTS sees nodes outside its pattern, but works only as a plain condition of a MATCH."""
+
+    def native(condition: Expr) -> Expr:
+        if condition.op == "AND":
+            return condition.over(map(native, condition.args))
+        outside = _outside(condition) if condition.op == "exists" else []
+        if outside and all(is_matched(variable.use) for variable in outside) and not condition.args[1].has(SEARCHES):
+            return text("EXISTS {{ MATCH {0} WHERE {1} RETURN 1 }}", *condition.args)
+        return condition
+
+    clause.where = native(clause.where)
+
+
+def _outside(search: Expr) -> list[Variable]:
+    inside = {element.value.variable for element in search.args[0].args}
+    return [variable for variable in search.free() if variable not in inside]
+
+
+@on(*SEARCHES)
+def subqueries_as_comprehensions(search: Expr) -> Expr | None:
+    chain, condition = search.args[:2]
+    anchors = [node.value.variable for node in chain.args[::2] if node.value.bound]
+    what = "a pattern in EXISTS { }, COUNT { }, a condition or a list"
+    if len(chain.args) == 1 or not anchors:
+        raise refusal(
+            f"{what} unless it has a relationship and a node from outside", "Use OPTIONAL MATCH, then count()."
+        )
+    if outside := _outside(search):
+        raise refusal(
+            f"{what} that reads {f'`{outside[0].name}`' if outside[0].name else 'a value'}, which is not in it",
+            "Use only the pattern's own variables and parameters, or use OPTIONAL MATCH and then count().",
+        )
+    if search.op == "matches":
+        return None
+    count = text("size({0})", Expr("matches", (chain, condition, literal(1))), type=COUNT)
+    return count if search.op == "count" else text("({0} > 0)", count)
+
+
+@on("exists()")
+def exists_function(call: Expr) -> Expr:
+    if call.args[0].type.kind != "boolean" or not call.has(["matches"]):
+        raise QueryError("exists() takes a pattern. For a property, write n.name IS NOT NULL.")
+    return call.args[0]
+
+
+@per_clause("UNWIND")
+def unwound_entities(clause: Clause) -> list[Clause] | None:
+    """UNWIND leaves only the id of a node or a relationship, unless it is inside a map."""
+    ((source, variable),) = clause.items
+    if variable.type.kind not in ENTITIES:
+        return None
+    box = Variable("box", Type("map"))
+    clause.items = [Item(text("[x IN {0} | {{ot_: x}}]", source, type=source.type), box)]
+    return [clause, Clause("WITH", items=[Item(Expr(".", (box.use,), "ot_", variable.type), variable)], star=True)]
+
+
+@per_branch
+def entities_matched_again(branch: list[Clause]) -> None:
+    """A node taken from a list or a map cannot stand in a pattern or be written to, until it is matched by its id."""
+    index = 0
+    while index < len(branch):
+        clause = branch[index]
+        for old in _unmatched(clause):
+            if old.type.nullable and not (clause.kind == "MATCH" and old in _anchors(clause.parts)):
+                raise refusal(
+                    f"{clause.kind} on `{old.name}`, which was picked from a list or a CASE and may be null",
+                    f"Put MATCH ({old.name}) before it, or use UNWIND, or ORDER BY with LIMIT 1.",
+                )
+            new = Variable(old.name, Type(old.type.kind, nullable=False), origin="MATCH")
+            substitute(branch[index:], old, new.use)
+            elements = [Expr(new.type.kind, (_NO_PROPERTIES, TRUE), Element(new, arrow=">"))]
+            if new.type.kind == "edge":
+                ends = [Expr("node", (_NO_PROPERTIES, TRUE), Element(Variable(""))) for _ in range(2)]
+                elements = [ends[0], *elements, ends[1]]
+            same = Expr("=", (new.use, old.use), None, BOOLEAN)
+            branch.insert(index, Clause("MATCH", [Expr("chain", tuple(elements))], where=same))
+            index += 1
+        index += 1
+
+
+def _anchors(exprs: list[Expr]) -> list[Variable]:
+    return [e.value.variable for expr in exprs for e in expr.walk() if e.op in ENTITIES and e.value.bound]
+
+
+def _unmatched(clause: Clause) -> list[Variable]:
+    needed = _anchors(clause.expressions())
+    if clause.kind in WRITES - {"CREATE", "MERGE"}:
+        needed += [v for part in clause.parts for v in (part.args[0] if part.args else part).free()]
+    looping = {expr.args[1].value for expr in clause.walk() if expr.op in LOOPS} if needed else set()
+    return [v for v in dict.fromkeys(needed) if v.type.kind in ENTITIES and not v.origin and v not in looping]
+
+
+@on("=", "<>", "IN", "<", ">", "<=", ">=")
+def entities_compared_by_id(expr: Expr) -> Expr | None:
+    """A matched node never equals the same node in a list."""
+    left, right = expr.args
+    if left.op == right.op and left.op in ("id()", "elementid()") and expr.op in ("=", "<>"):
+        left, right = left.args[0], right.args[0]
+    if not (left.type.holds(*ENTITIES, "path") or right.type.holds(*ENTITIES, "path")):
+        return None
+    if "null" in (left.type.kind, right.type.kind):
+        return literal(None) if expr.op != "IN" or right.type.kind == "null" else None
+    if left.type.kind in ENTITIES and expr.op == "IN" and right.type.element.kind in (left.type.kind, "null"):
+        if right.type.element.kind == "null":
+            return None
+        return text(f"({{0}} IN [x IN {{1}} | x['{left.type.kind}_uuid']])", identity(left), right)
+    if left.type.kind == right.type.kind and left.type.kind in ENTITIES and expr.op in ("=", "<>"):
+        return expr.over((left, right) if is_matched(left) and is_matched(right) else map(identity, (left, right)))
+    raise refusal(f"{expr.op} between these nodes, relationships or paths", "Compare a property of each instead.")
+
+
+@per_clause()
+def ids_refused(clause: Clause) -> None:
+    for expr in clause.walk() if clause.kind != "CREATE" or clause.parts[0].has(["id()", "elementid()"]) else ():
+        if expr.op in ("id()", "elementid()"):
+            raise refusal("id() or elementId()", "Use a property that identifies the node, or compare nodes: a <> b.")
+
+
+@on(":")
+def label_of_a_value(test: Expr) -> Expr | None:
+    (owner,) = test.args
+    if is_matched(owner):
+        return None
+    names = text("labels({0})" if owner.type.kind == "node" else "[type({0})]", owner, type=STRING)
+    return joined("AND", (text("({0} IN {1})", literal(name), names) for name in test.value))
+
+
+@on(".", *ENTITIES)
+def engine_fields_refused(expr: Expr) -> None:
+    """These names read the engine's own bookkeeping instead of a property."""
+    kind, keys = (expr.args[0].type.kind, [expr.value]) if expr.op == "." else (expr.op, expr.args[0].value)
+    for key in keys:
+        if key in _ENGINE_FIELDS.get(kind, ()) or (
+            key == "labels" and expr.op == "." and not is_matched(expr.args[0]) and kind == "node"
+        ):
+            raise refusal(f"a property named `{key}`, a name that it keeps for itself", "Rename the property.")

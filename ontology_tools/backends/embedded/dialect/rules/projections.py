@@ -1,0 +1,216 @@
+"""WITH and RETURN: aggregates, order, and what a loop can see."""
+
+from ontology_tools.backends.embedded.dialect.rules.kit import on, per_branch, per_clause
+from ontology_tools.backends.embedded.dialect.tree import (
+    AGGREGATES,
+    LOOPS,
+    SEARCHES,
+    TRUE,
+    WRITES,
+    Aside,
+    Clause,
+    Doubt,
+    Expr,
+    Item,
+    Sort,
+    Variable,
+    guard,
+    literal,
+    passed,
+    refusal,
+    text,
+)
+from ontology_tools.backends.embedded.dialect.types import ENTITIES
+from ontology_tools.errors import QueryError
+
+_SORTED_IN_ONE_PIECE = 8000
+_NO_LIMIT = literal(2**40)
+
+
+@on("count()")
+def count_skips_nulls(call: Expr) -> Expr | None:
+    if not call.args or call.value or call.args[0].op == ".":
+        return None
+    return call.over([text("CASE WHEN {0} IS NOT NULL THEN 1 END", *call.args)] if call.args[0].type.nullable else [])
+
+
+@on("sum()")
+def sum_of_nothing(call: Expr) -> Expr:
+    """Zero, not null. The inner coalesce() gives a type to a property that no node has."""
+    return text("coalesce({0}, 0)", call.over([text("coalesce({0}, 0)", *call.args)]), type=call.type)
+
+
+@on("projection")
+def map_projection(projection: Expr) -> Expr:
+    owner, entries = projection.args
+    if projection.value and entries.args:
+        raise refusal("{.*} with other entries, unless it is simply returned", "Name each property: n {.a, .b}.")
+    if projection.value:
+        return text("properties({0})", owner, type=projection.type)
+    if not owner.type.nullable:
+        return entries
+    return text("(CASE WHEN {0} IS NOT NULL THEN {1} END)", owner, entries, type=projection.type)
+
+
+@per_clause("WITH", "RETURN")
+def descending_puts_nulls_first(clause: Clause) -> None:
+    order = []
+    for sort in clause.order:
+        if sort.expr.type.holds("map", "duration"):
+            raise refusal("ORDER BY a map or a duration", "Sort by one of its parts, such as d.days.")
+        if sort.descending and sort.expr.type.nullable:
+            order.append(Sort(Expr("IS NULL", (sort.expr,)), descending=True))
+        order.append(sort)
+    clause.order = order
+
+
+@per_clause("WITH", "RETURN")
+def aggregates_apart(clause: Clause) -> list[Clause] | None:
+    """An expression around an aggregate is worked out in a second step, where it can use the grouping keys freely."""
+    if all(item.expr.op in AGGREGATES or not item.expr.has(AGGREGATES) for item in clause.items):
+        return None
+    keys = [item for item in clause.items if not item.expr.has(AGGREGATES)]
+    by_key = {item.expr: item.variable.use for item in keys}
+    aside = Aside()
+    clause.items = [
+        Item(expr.replace(lambda part: aside(part) if part.op in AGGREGATES else by_key.get(part)), variable)
+        for expr, variable in clause.items
+    ]
+    grouping = Clause("WITH", items=keys + aside.items)
+    known = {item.variable for item in grouping.items}
+    if loose := [variable.name for item in clause.items for variable in item.expr.free() if variable not in known]:
+        raise QueryError(f"`{loose[0]}` stands beside an aggregate but is not a grouping key. Make it a column.")
+    return [grouping, clause]
+
+
+@per_clause("WITH")
+def filter_apart(clause: Clause) -> list[Clause] | None:
+    """The engine applies the WHERE of a WITH before its LIMIT."""
+    if clause.where == TRUE or not (clause.skip or clause.limit or clause.where.has(LOOPS | SEARCHES)):
+        return None
+    where, clause.where = clause.where, TRUE
+    _keep(clause, where.free())
+    return [clause, Clause("WITH", star=True, where=where)]
+
+
+def _keep(clause: Clause, variables: list[Variable]) -> None:
+    kept = {item.variable for item in clause.items}
+    clause.items += passed(variable for variable in variables if variable not in kept and not clause.star)
+
+
+@per_clause("WITH", "RETURN")
+def loops_in_sort_keys(clause: Clause) -> list[Clause] | None:
+    return _sorted_apart(clause) if any(sort.expr.has(LOOPS) for sort in clause.order) else None
+
+
+def _sorted_apart(clause: Clause) -> list[Clause]:
+    """The projection, then its sort keys as variables, then the sort."""
+    aside = Aside()
+    order = [Sort(aside(sort.expr), sort.descending) for sort in clause.order]
+    first = Clause("WITH", items=list(clause.items), distinct=clause.distinct, star=clause.star)
+    _keep(first, [v for expr in (clause.where, *(sort.expr for sort in clause.order)) for v in expr.free()])
+    results = [Item(item.variable.use, item.variable) for item in clause.items] if clause.kind == "RETURN" else []
+    last = Clause(clause.kind, [], results, clause.where, order, clause.skip, clause.limit, star=not results)
+    return [first, *aside.clauses(), last]
+
+
+@per_branch
+def order_carried_on(branch: list[Clause]) -> None:
+    """On Neo4j the order of a WITH lasts until a later collect(), LIMIT or RETURN. The engine drops or shuffles it."""
+    index = 0
+    while index < len(branch):
+        sort = branch[index]
+        if sort.order and (end := _user_of_order(branch, index)):
+            user = branch[end]
+            is_plain = not (user.distinct or user.aggregates)
+            if any(map(_shuffles, branch[index + 1 : end + 1])) or (is_plain and user.kind == "WITH"):
+                index = _sort_again(branch, index, end) - 1
+            elif not sort.limit:
+                sort.limit = _NO_LIMIT  # the planner keeps a sort that has a limit
+                if not is_plain:
+                    branch.insert(index + 1, _few_rows())
+            elif not is_plain:
+                branch.insert(index + 1, _few_rows())
+        index += 1
+
+
+def _user_of_order(branch: list[Clause], start: int) -> int | None:
+    for index in range(start + 1, len(branch)):
+        clause = branch[index]
+        if clause.kind in WRITES:
+            return None
+        if clause.projects and clause.aggregates:
+            has_groups = not all(item.expr.has(AGGREGATES) for item in clause.items)
+            collects = any(item.expr.has(["collect()"]) for item in clause.items)
+            return index if collects or (has_groups and not clause.order) else None
+        if clause.order:
+            return None
+        if clause.kind == "RETURN" or clause.distinct or clause.skip or clause.limit:
+            return index
+    return None
+
+
+def _shuffles(clause: Clause) -> bool:
+    return "MATCH" in clause.kind or any(expr.op in SEARCHES for expr in clause.walk())
+
+
+def _sort_again(branch: list[Clause], start: int, end: int) -> int:
+    """Carries the sort keys along to the clause that needs the order. Returns where they are sorted again."""
+    first, user, aside = _sorted_apart(branch[start]), branch[end], Aside()
+    order = list(first[-1].order)
+    for clause in branch[start + 1 : end]:
+        if clause.kind == "WITH":
+            _keep(clause, [sort.expr.value for sort in order])
+    if user.distinct or user.aggregates:
+        user.items = [
+            Item(expr.replace(lambda e: aside(e) if e.op in SEARCHES else e if e.op in LOOPS else None), variable)
+            for expr, variable in user.items
+        ]
+        branch[end:end] = [*aside.clauses(), Clause("WITH", star=True, order=order)]
+    else:
+        user.order = order
+    branch[start : start + 1] = first
+    return end + len(first) - 1 + len(aside.clauses())
+
+
+def _few_rows() -> Clause:
+    problem = refusal(
+        f"collect() or DISTINCT over more than {_SORTED_IN_ONE_PIECE:,} sorted rows on this system",
+        "Put a LIMIT after the ORDER BY, or return the sorted rows themselves.",
+    )
+    return guard(Doubt(problem, unless_one_cpu=True), f"WITH count(*) AS n WHERE n > {_SORTED_IN_ONE_PIECE}")
+
+
+@per_clause()
+def loops_see_only_variables(clause: Clause) -> list[Clause] | None:
+    """`any(w IN $words WHERE n.name CONTAINS w)` cannot read `n`, so `n.name` is worked out before it."""
+    if not any(expr.op in LOOPS for expr in clause.walk()):
+        return None
+    aside = Aside()
+    own = {expr.value.variable for part in clause.parts for expr in part.walk() if expr.op in ENTITIES}
+
+    def outside(expr: Expr) -> Expr | None:
+        if expr.op in LOOPS:
+            looping = {loop.args[1].value for loop in expr.walk() if loop.op in LOOPS}
+            inner = (arg.replace(lambda part: inside(part, looping)) for arg in expr.args[1:])
+            return expr.over((expr.args[0].replace(outside), *inner))
+        return expr if expr.op == "matches" else None
+
+    def inside(expr: Expr, looping: set[Variable]) -> Expr | None:
+        needed = expr.free()
+        if expr.op == "variable" or not looping.isdisjoint(needed) or not any(v.origin for v in needed):
+            return None
+        if clause.kind != "MATCH" and not own.isdisjoint(needed):
+            raise refusal(
+                f"a loop over a list that reads a node of its own {clause.kind}", "Move the test to a later WITH."
+            )
+        return aside(expr)
+
+    if clause.kind != "MATCH":
+        clause.replace(outside)
+        return [*aside.clauses(), clause]
+    where = clause.where.replace(outside)
+    if not aside.items:
+        return None
+    clause.where = TRUE
+    return [clause, *aside.clauses(), Clause("WITH", star=True, where=where)]

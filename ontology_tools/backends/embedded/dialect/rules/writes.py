@@ -1,0 +1,281 @@
+"""Writes. The engine evaluates their values crudely, and the rest of a statement does not see all that they did."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
+from ontology_tools.backends.embedded.dialect.rules.matching import may_share
+from ontology_tools.backends.embedded.dialect.tree import (
+    WRITES,
+    Aside,
+    Clause,
+    Doubt,
+    Expr,
+    Item,
+    Variable,
+    guard,
+    refusal,
+    text,
+)
+from ontology_tools.backends.embedded.dialect.types import ENTITIES, TEMPORALS, Type
+
+_EVERY_KEY = ""
+_TWO_STATEMENTS = "Do the reading before the writing, or use two statements."
+_SIMPLE = {"literal", "argument", "variable", "list", "map", ".", *(f"{kind}()" for kind in TEMPORALS)}
+_MOST_GUARDS = 20
+
+
+def _elements(clause: Clause) -> list[Expr]:
+    return [element for part in clause.parts if part.op == "chain" for element in part.args]
+
+
+def _actions(clause: Clause) -> list[Expr]:
+    return clause.parts if clause.kind in ("SET", "REMOVE") else [*clause.on_create, *clause.on_match]
+
+
+def _changes(action: Expr) -> Iterator[tuple[Variable, str, Expr | None]]:
+    """Whose property it changes, which, and to what."""
+    if action.op in (".", "assign"):
+        target = action if action.op == "." else action.args[0]
+        yield _target(target.args[0]), target.value, None if action.op == "." else action.args[1]
+    elif action.op == "update" and action.args[1].op == "map":
+        for key, value in zip(action.args[1].value, action.args[1].args, strict=True):
+            yield _target(action.args[0]), key, value
+    elif action.op in ("update", "overwrite"):
+        yield _target(action.args[0]), _EVERY_KEY, action.args[1]
+
+
+def _target(expr: Expr) -> Variable:
+    if expr.op != "variable":
+        raise refusal("a write to the result of an expression", "Give it a name in a WITH first.")
+    variable: Variable = expr.value
+    return variable
+
+
+def _reads(expr: Expr) -> Iterator[tuple[Variable, str]]:
+    if expr.op == "case" and expr.value == "unchanged":
+        return
+    if expr.op in (".", "[]", "properties()", "keys()", "projection") and expr.args[0].op == "variable":
+        if expr.args[0].type.kind in ENTITIES and (expr.op != "projection" or expr.value):
+            yield expr.args[0].value, expr.value if expr.op == "." else _EVERY_KEY
+    elif expr.op in ENTITIES and not expr.value.bound and expr.value.variable.origin != "CREATE":
+        yield from ((expr.value.variable, key) for key in expr.args[0].value)
+    # What is assigned to is not read.
+    for arg in expr.args[1:] if expr.op in ("assign", "update", "overwrite") else expr.args:
+        yield from _reads(arg)
+
+
+@per_clause("MERGE")
+def merge_limits(clause: Clause) -> None:
+    elements = _elements(clause)
+    nodes = [element.value for element in elements[::2]]
+    if len(nodes) > 2 or (len(nodes) == 2 and not all(node.bound for node in nodes)):
+        raise refusal("a MERGE of a whole pattern", "MERGE each node, then each relationship between them.")
+    merged = {element.value.variable for element in elements if not element.value.bound}
+    for variable, _ in (read for action in _actions(clause) for read in _reads(action)):
+        if variable in merged:
+            raise refusal(
+                f"ON CREATE SET or ON MATCH SET that reads `{variable.name}` itself",
+                "Use a plain SET after the MERGE, such as SET n.count = coalesce(n.count, 0) + 1.",
+            )
+    if any(expr.value == "unchanged" for action in _actions(clause) for expr in action.walk() if expr.op == "case"):
+        raise refusal("ON CREATE or ON MATCH with += of rows that differ in their keys", "Use a plain SET, or =.")
+
+
+@per_clause("MERGE")
+def merge_on_a_whole_float(clause: Clause) -> list[Clause] | None:
+    """MERGE takes 30.0 for another value than 30, and would make a second node."""
+    node = clause.parts[0].args[0]
+    if len(clause.parts[0].args) > 1:
+        return None
+    guards = []
+    for key, value in zip(node.args[0].value, node.args[0].args, strict=True):
+        if value.type.kind == "float" and (value.op != "literal" or value.value.is_integer()):
+            other = Variable("other", Type("node"), origin="MATCH")
+            pattern = Expr("node", (Expr("map", (value,), (key,)), node.args[1]), node.value._replace(variable=other))
+            problem = refusal(f"a MERGE with a float for `{key}`, which is stored as an integer", "Use toInteger().")
+            guards.append(
+                guard(Doubt(problem), "MATCH {0} WHERE {1}", pattern, is_integer(Expr(".", (other.use,), key)))
+            )
+    return [*guards, clause]
+
+
+@per_clause("SET")
+def set_reads_its_own_result(clause: Clause) -> None:
+    """Whether `SET n.a = 1, n.b = n.a` sees the old or the new value is not the same on both engines."""
+    changed: set[tuple[Variable, str]] = set()
+    for action in clause.parts:
+        for variable, key in _reads(action):
+            if {(variable, key), (variable, _EVERY_KEY)} & changed or (
+                not key and any(v is variable for v, _ in changed)
+            ):
+                raise refusal(
+                    f"a SET that reads `{variable.name}.{key or '*'}` after changing it",
+                    "Start a second SET to read the new value, or read the old one earlier.",
+                )
+        changed.update((variable, key) for variable, key, _ in _changes(action))
+
+
+@per_branch
+def patterns_after_writes(branch: list[Clause]) -> None:
+    """A pattern is matched against the graph as it was before the statement. Only MERGE sees what was created."""
+    made: dict[str, set[tuple[str, ...]]] = {"node": set(), "edge": set()}
+    deleted: dict[str, set[tuple[str, ...]]] = {"node": set(), "edge": set()}
+    relabelled: set[str] = set()
+    for clause in branch:
+        is_reading = clause.kind not in ("CREATE", "MERGE")
+        chains = (
+            [e for e in clause.walk() if e.op == "chain"]
+            if any((*made.values(), *deleted.values(), relabelled))
+            else []
+        )
+        for chain in chains:
+            is_own = any(chain is part for part in clause.parts)
+            if (is_reading or not is_own) and (_meets(chain, made, whole=True) or _meets(chain, deleted, whole=False)):
+                raise refusal("a pattern that could match what the same statement has written", _TWO_STATEMENTS)
+            if any(not relabelled.isdisjoint(e.value.names) for e in chain.args[::2]) and clause.kind != "CREATE":
+                raise refusal("a pattern with a label that the same statement has changed", _TWO_STATEMENTS)
+        for element in () if is_reading else _elements(clause):
+            if not element.value.bound:
+                made[element.op].add(element.value.names)
+        for part in clause.parts if clause.kind == "DELETE" else ():
+            if part.type.kind != "edge":
+                deleted["node"].add(part.value.labels if is_matched(part) else ())
+            if part.type.kind != "node" or clause.detach:
+                deleted["edge"].add(part.value.labels if is_matched(part) and part.type.kind == "edge" else ())
+        relabelled.update(name for action in _actions(clause) if action.op == "labelling" for name in action.value)
+
+
+def _meets(chain: Expr, written: dict[str, set[tuple[str, ...]]], *, whole: bool) -> bool:
+    """`whole` says that the labels are all that the written nodes have."""
+    if len(chain.args) > 1:  # a new node can only be reached over a new relationship
+        return any(may_share(edge.value.names, types) for edge in chain.args[1::2] for types in written["edge"])
+    node = chain.args[0].value
+    if node.bound:
+        return False
+    return any(set(node.names) <= set(labels) if whole else True for labels in written["node"])
+
+
+@per_branch
+def properties_after_writes(branch: list[Clause]) -> None:
+    """A change shows only through the same variable in the same row. Guards ask whether another could meet it."""
+    if not any(_actions(clause) for clause in branch):
+        return
+    changed: dict[str, dict[Variable, bool]] = defaultdict(dict)
+    """By key and owner: whether the new value may differ from row to row."""
+    result: list[Clause] = []
+    doubts: set[frozenset[Variable]] = set()
+    sources = [clause for clause in branch if clause.kind in ("MATCH", "OPTIONAL MATCH", "UNWIND")]
+    rows_repeat = len(sources) > 1 or any(len(_elements(clause)) != 1 for clause in sources)
+    rows_repeat |= bool(sources) and any(clause.kind == "MERGE" for clause in branch)
+    for clause in branch:
+        for variable, key, value in (change for action in _actions(clause) for change in _changes(action)):
+            changed[key][variable] = changed[key].get(variable, False) or bool(value and value.free())
+        exprs = clause.expressions() if changed and clause.kind != "REMOVE" else []
+        for reader, key in (read for expr in exprs for read in _reads(expr)):
+            keys = (key, _EVERY_KEY) if key else tuple(changed)
+            for writer, varies in (pair for each in keys for pair in changed.get(each, {}).items()):
+                is_doubtful = (varies and rows_repeat) if writer is reader else _may_be_one(writer, reader)
+                if is_doubtful and frozenset((writer, reader)) not in doubts:
+                    doubts.add(frozenset((writer, reader)))
+                    result += _question(result, clause, writer, reader, key)
+        if len(doubts) > _MOST_GUARDS:
+            raise refusal("a statement that reads so much of what it writes", _TWO_STATEMENTS)
+        result.append(clause)
+    branch[:] = result
+
+
+def _may_be_one(one: Variable, other: Variable) -> bool:
+    if one.type.kind != other.type.kind or "CREATE" in (one.origin, other.origin):
+        return False
+    return may_share(one.labels, other.labels)
+
+
+def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Variable, key: str) -> list[Clause]:
+    """A guard for `clause`, which reads through `reader` what was changed through `writer`."""
+    subject = f"`{reader.name or 'a node'}.{key or '*'}`"
+    if any(element.value.variable is writer for element in _elements(clause)):
+        return []  # ON CREATE and ON MATCH come after the pattern's own reading
+    if writer is reader:
+        problem = refusal(
+            f"a statement that changes and reads {subject} when several rows hold the same `{reader.name}`",
+            "Bring it down to one row each first, such as: WITH n, sum(row.amount) AS total.",
+        )
+        return [guard(Doubt(problem), "WITH {0} AS x, count(*) AS n WHERE n > 1 AND x IS NOT NULL", reader.use)]
+    problem = refusal(
+        f"a statement that reads {subject} after changing it through `{writer.name}`, which may be the same one",
+        _TWO_STATEMENTS,
+    )
+    if not all(v.origin in ("MATCH", "OPTIONAL MATCH") and _is_in_scope(v, before) for v in (writer, reader)):
+        raise problem
+    question = (
+        "WITH {0} AS a, {1} AS b UNWIND [0, 1] AS side WITH CASE WHEN side = 0 THEN a ELSE b END AS x, "
+        "count(DISTINCT side) AS n WHERE n > 1 AND x IS NOT NULL"
+    )
+    return [guard(Doubt(problem), question, identity(writer.use), identity(reader.use))]
+
+
+def _is_in_scope(variable: Variable, before: list[Clause]) -> bool:
+    for clause in reversed(before):
+        if any(element.value.variable is variable for element in _elements(clause)):
+            return True
+        if clause.kind == "WITH" and not clause.star:
+            return any(item.variable is variable for item in clause.items)
+    return False
+
+
+@per_branch
+def keys_after_writes(branch: list[Clause]) -> None:
+    """A node that MERGE found, or a MATCH after a write, knows only the properties that the statement names."""
+    partial: set[Variable] = set()
+    has_written = False
+    for clause in branch:
+        if clause.kind == "MERGE" or (has_written and "MATCH" in clause.kind):
+            partial.update(element.value.variable for element in _elements(clause) if not element.value.bound)
+        has_written |= clause.kind in WRITES
+        for expr in clause.walk() if partial else ():
+            whole = expr.args[-1] if expr.op in ("keys()", "properties()", "update", "overwrite") else None
+            whole = expr.args[0] if expr.op == "[]" or (expr.op == "projection" and expr.value) else whole
+            if whole and whole.op == "variable" and whole.value in partial:
+                raise refusal(
+                    f"the use of all the properties of `{whole.value.name}` after a MERGE or another write",
+                    "Name the properties, or return the node itself.",
+                )
+
+
+@per_clause("CREATE", "MERGE", "SET")
+def values_before_the_write(clause: Clause) -> list[Clause]:
+    """Inside a write the engine knows neither coalesce() nor 1.5 + 1, so values are worked out in a WITH."""
+    aside = Aside()
+    own = {element.value.variable for element in _elements(clause) if not element.value.bound}
+
+    def change(expr: Expr) -> Expr | None:
+        if expr.op in ("chain", "node", "edge", "assign", "update", "overwrite", "labelling", "map"):
+            return None
+        is_simple = all(part.op in _SIMPLE for part in expr.walk())
+        return expr if is_simple or not own.isdisjoint(expr.free()) else aside(expr)
+
+    clause.replace(change)
+    return [*aside.clauses(), clause]
+
+
+def as_reading(clauses: list[Clause]) -> list[Clause]:
+    """The rows that these clauses give, without their writes: what they make or merge becomes a map that stands for it."""
+    reading = []
+    for clause in clauses:
+        if clause.kind in ("CREATE", "MERGE"):
+            made = [element for element in _elements(clause) if not element.value.bound and element.value.variable.name]
+            items = [Item(_stand_in(element, clause), element.value.variable) for element in made]
+            reading += [Clause("WITH", items=items, star=True)] if items else []
+        elif clause.kind not in (*WRITES, "GUARD"):
+            reading.append(clause)
+    return reading
+
+
+def _stand_in(element: Expr, clause: Clause) -> Expr:
+    if clause.kind == "CREATE":
+        return text("{{ot_: rand()}}")
+    ends = [node.value.variable.use for node in _elements(clause)[::2]] if element.op == "edge" else []
+    known = [identity(end) if "MATCH" in end.value.origin else end for end in ends]
+    keys = (*element.args[0].value, *(f"ot_{number}" for number in range(len(known) + 1)))
+    return Expr("map", (*element.args[0].args, *known, text("0")), keys)

@@ -28,9 +28,10 @@ def scan(fetch: Callable[[str], list[Any]], selection: Selection) -> Subgraph:
     )
     ((nodes, edges),) = fetch(
         f"CALL {{ {links or 'UNWIND [] AS r RETURN r'} }} WITH collect(r) AS rs"
+        " CALL { WITH rs"
         f" CALL {{ WITH rs UNWIND rs AS r UNWIND [startNode(r), endNode(r)] AS n RETURN n {marked} }}"
-        " WITH collect([elementId(n), labels(n), properties(n)]) AS nodes, head(collect(rs)) AS rs"
-        " RETURN nodes, [r IN coalesce(rs, []) |"
+        " RETURN collect([elementId(n), labels(n), properties(n)]) AS nodes }"
+        " RETURN nodes, [r IN rs |"
         " [elementId(r), type(r), elementId(startNode(r)), elementId(endNode(r)), properties(r)]]"
     )
     return Subgraph(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import pytz
 from neo4j import graph, spatial, time
@@ -44,13 +45,20 @@ def from_driver(value: Any) -> Any:
         case time.Time():
             return moment(None, value.ticks, _seconds(value.utcoffset()))
         case time.DateTime():
-            zone = getattr(value.tzinfo, "zone", None)
-            # The driver gives a zero offset and the zone named UTC as one and the same object.
-            zone = None if zone == "UTC" else zone
-            return moment(value.date().to_native(), value.time().ticks, _seconds(value.utcoffset()), zone)
+            return _datetime(value)
     if hasattr(value, "to_native"):  # a VECTOR
         return value.to_native()
     raise QueryError(f"The query returned a {type(value).__name__}, which has no JSON form. Use toString() on it.")
+
+
+def _datetime(value: time.DateTime) -> Temporal:
+    zone = getattr(value.tzinfo, "zone", None)
+    if zone in (None, "UTC"):  # the driver gives a zero offset and the zone named UTC as one and the same object
+        return moment(value.date().to_native(), value.time().ticks, _seconds(value.utcoffset()))
+    # The driver's pytz knows no summer time after 2037, and rounds old offsets. The instant is right.
+    local = value.to_native().astimezone(ZoneInfo(zone))
+    nanoseconds = (local.hour * 3600 + local.minute * 60 + local.second) * 10**9 + value.nanosecond
+    return moment(local.date(), nanoseconds, _seconds(local.utcoffset()), zone)
 
 
 def plain_map(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,6 +97,8 @@ def _temporal(value: Temporal) -> Any:
     if value.kind in ("time", "localtime"):
         clock = dt.time.fromisoformat(value.iso)
         offset = _seconds(clock.utcoffset())
+        if offset and offset % 60:
+            raise ValueError("the driver sends offsets in whole minutes only")
         zone = None if offset is None else pytz.FixedOffset(offset // 60)
         return time.Time(clock.hour, clock.minute, clock.second, nanosecond, zone)
     native = dt.datetime.fromisoformat(value.iso)

@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PINNED := -c requirements/constraints.txt
+FRAMEWORKS := frameworks crewai semantic-kernel
+
+# No target touches a graph that the environment names.
+unexport NEO4J_URI ONTOLOGY_TOOLS_GRAPH ONTOLOGY_TOOLS_CATALOG
+
+.PHONY: demo test test-frameworks test-latest-neo4j lint neo4j conformance bench constraints
+
+demo: .venv/core  ## Run a tool from cypher/art on a throw-away graph
+	$(BIN)/ontology-tools run get_artist_works input="Claude Monet" --load cypher/art --graph :memory:
+
+test: .venv/dev  ## The test suite, on both engines
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+test-frameworks: $(FRAMEWORKS:%=.venv-%/ready)  ## The adapters, in the environments that their frameworks need
+	for name in $(FRAMEWORKS); do REQUIRED_FRAMEWORKS=$$name .venv-$$name/bin/pytest tests/adapters || exit; done
+
+test-latest-neo4j: .venv/dev  ## The engine tests on the newest Neo4j, which needs JAVA_HOME at Java 21 or later
+	$(BIN)/pytest --neo4j-version latest -m neo4j tests/backends tests/catalog tests/execution tests/operations
+
+lint: .venv/dev .venv-frameworks/ready  ## ruff, mypy and the import layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+neo4j: .venv/dev  ## A throw-away Neo4j, in the foreground
+	@$(BIN)/python -m tests.support.neo4j_server
+
+conformance: .venv/dev  ## The MCP conformance scenarios
+	$(BIN)/python -m benchmarks.conformance
+
+bench: .venv/dev  ## Every published figure. DATA is the folder that docs/benchmarks.md describes
+	$(BIN)/python -m benchmarks $(DATA)
+
+constraints: .venv/dev  ## Pin the newest versions that fit together
+	$(BIN)/uv pip compile -q --upgrade --universal --python-version 3.11 --no-header --no-annotate \
+		--extra server --extra semantic --extra rdf --extra chat \
+		pyproject.toml requirements/dev.txt -o requirements/constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml requirements/constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PINNED) -e .
+	@touch $@
+
+.venv/dev: pyproject.toml requirements/constraints.txt requirements/dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PINNED) -e '.[server,semantic,rdf,chat]' -r requirements/dev.txt
+	@touch $@ .venv/core
+
+.venv-%/ready: requirements/%.txt pyproject.toml | .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D) -e . -r $<
+	@touch $@

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ontology_tools.backends import MEMORY, open_backend
 from ontology_tools.backends.memory import MemoryBackend
@@ -20,7 +20,12 @@ from ontology_tools.formats import MAX_FILE_BYTES
 from ontology_tools.operations import check, export, load, maintain, query
 from ontology_tools.operations.reconcile import LoadReport
 from ontology_tools.progress import Progress, silent
-from ontology_tools.view import ToolView, as_names
+from ontology_tools.view import ToolView, as_names, with_caller
+
+if TYPE_CHECKING:
+    from ontology_tools.ontology.analysis import Analysis
+    from ontology_tools.ontology.generation import Generation
+    from ontology_tools.ontology.inference import Inference
 
 Location = str | os.PathLike[str]
 
@@ -112,7 +117,7 @@ class ToolRegistry(ToolView):
 
     def for_caller(self, roles: Iterable[str] | None = (), context: Mapping[str, Any] | None = None) -> ToolView:
         """The open tools and those of these roles. `context` alone fills bound parameters. Cheap to make."""
-        return ToolView(self._runtime, self._embedder, Caller(frozenset(as_names(roles or ())), dict(context or {})))
+        return with_caller(self, Caller(frozenset(as_names(roles or ())), dict(context or {})))
 
     def query(
         self,
@@ -174,3 +179,31 @@ class ToolRegistry(ToolView):
             moving.export_graph(self._runtime.live, Path(path), force=force, progress=self._progress)
             return [Path(path)]
         return export.export_tools(self.catalog, Path(path), force=force)
+
+    def generate(
+        self,
+        out: Location,
+        *,
+        ontology: Location | None = None,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        scope: str | None = None,
+    ) -> "Generation":
+        """Write tool files, for a person to review and load, from the data's own schema or from an ontology."""
+        from ontology_tools.ontology.generation import generate
+
+        chosen: dict[str, Any] = {"include": as_names(include), "exclude": as_names(exclude)}
+        return generate(self._runtime.live, out, ontology=ontology, scope=scope, progress=self._progress, **chosen)
+
+    def infer(self, *, dry_run: bool = False, clear: bool = False) -> "Inference":
+        """Derive edges from the tools' queries or, with `clear`, remove those that were derived."""
+        from ontology_tools.ontology.inference import infer
+
+        return infer(self._runtime.live, dry_run=dry_run, clear=clear, progress=self._progress)
+
+    def analyze(self, *, hub_percentile: float = 80) -> "Analysis":
+        """Clusters, hubs, gaps and surprises."""
+        from ontology_tools.ontology.analysis import analyze
+
+        live = self._runtime.live
+        return analyze(live.current, live.data, store=live.store, hub_percentile=hub_percentile)

@@ -39,8 +39,7 @@ class ToolView:
         known = {name for tool in self.catalog.tools.values() for name in tool.domain}
         if domain not in known:
             raise ToolCallError(f"No tool belongs to the domain '{domain}'.{did_you_mean(domain, known)}")
-        caller = replace(self._caller, domains=(*self._caller.domains, domain))
-        return ToolView(self._runtime, self._embedder, caller)
+        return with_caller(self, replace(self._caller, domains=(*self._caller.domains, domain)))
 
     def tools(self, *, deprecated: bool = False) -> list[Tool]:
         """Sorted by name. Some may not be `runnable` on this host."""
@@ -52,7 +51,7 @@ class ToolView:
 
     def tool(self, name: str) -> Tool:
         """By name or alias. A forbidden tool raises the same `UnknownToolError` as one that does not exist."""
-        return self.catalog.resolve(name)
+        return self._runtime.catalog_for(self._caller, about=name).resolve(name)
 
     def runnable(self, tool: Tool | str) -> bool:
         """False for a write tool while writes are off, an endpoint with no handler, and the like."""
@@ -126,3 +125,12 @@ def as_names(names: Iterable[str]) -> list[str]:
 def runtime_of(view: ToolView) -> Runtime:
     """For this package's own front ends. Not public."""
     return view._runtime
+
+
+def caller_of(view: ToolView) -> Caller:
+    return view._caller
+
+
+def with_caller(view: ToolView, caller: Caller) -> ToolView:
+    """The same tools as another caller sees them. Not public, as it can widen a view."""
+    return ToolView(view._runtime, view._embedder, caller)

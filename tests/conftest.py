@@ -18,12 +18,20 @@ for variable in list(os.environ):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--neo4j-version", default=servers.LTS, help="the Neo4j release to start")
+    parser.addoption("--neo4j-version", default=servers.LTS, help="the Neo4j release to start, or `latest`")
     parser.addoption(
         "--neo4j-scratch",
         metavar="FILE",
         help="reuse, AND ERASE, the server whose `make neo4j` output was saved in FILE",
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        engine = item.callspec.params.get("graph") if hasattr(item, "callspec") else None
+        if engine == "neo4j" or "neo4j_server" in item.fixturenames:
+            item.add_marker("neo4j")
 
 
 def require_java():

@@ -25,6 +25,9 @@ class Schema:
     types: Mapping[str, PropertyTypes] = field(default_factory=dict)
 
 
+NO_DATA = Schema()
+
+
 def sample_schema(backend: Backend, wanted: Callable[[str], bool]) -> Schema:
     """Sample each label and relationship type whose name is `wanted`."""
 

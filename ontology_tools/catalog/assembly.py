@@ -1,13 +1,12 @@
 """From single tools to a Catalog: what can only be settled by seeing them all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ontology_tools.backends.schema import Schema
 from ontology_tools.catalog import vocabulary as v
-from ontology_tools.catalog.inference import needs_inference
 from ontology_tools.catalog.reading import read_tools
 from ontology_tools.catalog.snapshot import TOOL_LINKS, Catalog, Finding, Hierarchy, lineage, without_links_beyond
 from ontology_tools.catalog.stored import StoredCatalog, name_of
@@ -17,15 +16,11 @@ from ontology_tools.errors import did_you_mean
 _HINTS_GIVEN = 20
 
 
-def assemble(stored: StoredCatalog, sample: Callable[[list[str]], Schema] = lambda queries: Schema()) -> Catalog:
-    """`sample` is given the queries whose parameters must be typed from the data."""
-    read = list(read_tools(stored))
+def assemble(stored: StoredCatalog, sample: Schema, only: set[str] | None = None) -> Catalog:
+    """`sample` is what undeclared parameters are typed from."""
+    read = list(read_tools(stored, sample, only))
     findings = [each for each in read if isinstance(each, Finding)]
     definitions = {each.name: each for each in read if isinstance(each, Tool)}
-    untyped = [t for t in definitions.values() if t.cypher_query and needs_inference(t.cypher_query, t.declared)]
-    schema = sample([tool.cypher_query or "" for tool in untyped])
-    definitions |= {tool.name: replace(tool, sample=schema) for tool in untyped}
-
     aliases = _aliases(definitions, stored, findings)
     linked = {name: _linked(tool, aliases) for name, tool in definitions.items()}
     findings += _loose_ends(linked)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ontology_tools.backends.schema import type_name
+from ontology_tools.backends.schema import NO_DATA, Schema, type_name
 from ontology_tools.catalog.coercion import TYPES, Unquoted, coerce, from_json_text, shown, untyped
 from ontology_tools.catalog.parameter import Parameter, matcher
 from ontology_tools.catalog.tool import Derived, Tool
@@ -40,7 +40,9 @@ class Fault(DefinitionError):
         self.path = path
 
 
-def tool_from_config(config: object, *, origin: str | None = None, derived: tuple[Derived, ...] = ()) -> Tool:
+def tool_from_config(
+    config: object, *, origin: str | None = None, derived: tuple[Derived, ...] = (), sample: Schema = NO_DATA
+) -> Tool:
     values = read_keys(config, TOOL_KEYS, "A tool")
     if "name" not in values:
         raise Fault("A tool needs a `name`.")
@@ -49,7 +51,7 @@ def tool_from_config(config: object, *, origin: str | None = None, derived: tupl
         raise Fault(
             f"It has {'both' if both else 'neither'} a query {'and' if both else 'nor'} an `endpoint`. Give one."
         )
-    tool = Tool(declared=values.pop("parameters", ()), origin=origin, derived=derived, **values)
+    tool = Tool(declared=values.pop("parameters", ()), origin=origin, derived=derived, sample=sample, **values)
     try:
         effects = tool.effects
     except QueryError as error:

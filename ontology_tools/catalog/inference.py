@@ -34,9 +34,12 @@ def unused_parameters(query: str | None, declared: Iterable[Parameter]) -> list[
     return [parameter.name for parameter in declared if parameter.name not in used]
 
 
-def needs_inference(query: str, declared: Iterable[Parameter]) -> bool:
+def typed_names(declared: Iterable[Parameter]) -> set[str]:
+    return {parameter.name for parameter in declared if parameter.type}
+
+
+def needs_inference(query: str, typed: set[str]) -> bool:
     """A quick test that needs no tokens. False is certain."""
-    typed = {parameter.name for parameter in declared if parameter.type}
     return not typed.issuperset(_MAYBE_PARAMETER.findall(query))
 
 
@@ -55,7 +58,7 @@ def sample_for(data: Backend, queries: str) -> Schema:
 
 def complete_parameters(query: str, declared: tuple[Parameter, ...], sample: Schema) -> tuple[Parameter, ...]:
     """The declared parameters, each with a type, and then the undeclared ones."""
-    inferred = infer_parameters(query, sample) if needs_inference(query, declared) else {}
+    inferred = infer_parameters(query, sample) if needs_inference(query, typed_names(declared)) else {}
     complete = []
     for parameter in declared:
         found = inferred.pop(parameter.name, None)

@@ -8,13 +8,13 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 
 from ontology_tools.backends.protocol import Backend, Subgraph
-from ontology_tools.backends.schema import Schema
+from ontology_tools.backends.schema import NO_DATA, Schema
 from ontology_tools.catalog import vocabulary as v
-from ontology_tools.catalog.assembly import assemble
+from ontology_tools.catalog.edition import Edition, untyped_queries
 from ontology_tools.catalog.inference import sample_for
 from ontology_tools.catalog.migrations import refuse_newer_format
 from ontology_tools.catalog.snapshot import Catalog
-from ontology_tools.catalog.stored import StoredCatalog
+from ontology_tools.catalog.stored import StoredCatalog, value_of
 from ontology_tools.errors import BackendError, OntologyToolsError
 
 log = logging.getLogger("ontology_tools")
@@ -40,19 +40,23 @@ class LiveCatalog:
         self._listeners: list[Callable[[], None]] = []
         self._stop = threading.Event()
         self._watcher: threading.Thread | None = None
-        self._snapshot = Catalog()
+        self._edition = Edition(StoredCatalog(Subgraph({}, {})), NO_DATA)
         self._scanned: Subgraph | None = None
         self._versions: tuple[Hashable, Hashable] | None = None
         self._untyped_queries = ""
-        self._sample = Schema()
+        self._sample = NO_DATA
         self._follows_data = self._outdated = False
         self.refresh()
 
     @property
-    def current(self) -> Catalog:
+    def edition(self) -> Edition:
         if self._outdated:
             self.refresh()
-        return self._snapshot
+        return self._edition
+
+    @property
+    def current(self) -> Catalog:
+        return self.edition.whole()
 
     def wrote(self, *, catalog: bool = True) -> None:
         """Note a write of our own, so that it shows at once."""
@@ -121,10 +125,15 @@ class LiveCatalog:
             return False
         stored = StoredCatalog(scanned)
         refuse_newer_format(stored)
-        snapshot = assemble(stored, self._sample_for)
-        self._follows_data = bool(self._untyped_queries) or any(tool.cache_ttl for tool in snapshot.tools.values())
+        self._untyped_queries = untyped_queries(stored)
+        self._sample = self._resample()
+        edition = Edition(stored, self._sample)
+        if self._watcher:
+            edition.whole()  # now, so that no call has to wait for it
+        caches = any(value_of(node, "cache_ttl") for nodes in stored.tools.values() for node in nodes)
+        self._follows_data = bool(self._untyped_queries) or caches
         self.labels = v.LABELS.union(*{node.labels for node in stored.members.values()})
-        self._snapshot, self._scanned, self._versions = snapshot, scanned, versions
+        self._edition, self._scanned, self._versions = edition, scanned, versions
         return True
 
     def _settled_scan(self, version: Hashable) -> Subgraph:
@@ -142,11 +151,6 @@ class LiveCatalog:
             with suppress(BackendError):
                 return self.data.version()
         return None
-
-    def _sample_for(self, queries: list[str]) -> Schema:
-        self._untyped_queries = "\n".join(queries)
-        self._sample = self._resample()
-        return self._sample
 
     def _resample(self) -> Schema:
         try:

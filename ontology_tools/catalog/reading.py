@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
+from ontology_tools.backends.schema import NO_DATA, Schema
 from ontology_tools.backends.values import Node, Temporal
 from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS, Fault, read_names, tool_from_config
@@ -14,24 +15,30 @@ from ontology_tools.catalog.snapshot import Finding
 from ontology_tools.catalog.stored import Attachment, StoredCatalog, in_order, name_of, value_of
 from ontology_tools.catalog.tool import Derived, Tool
 
+UNNAMED = "(unnamed)"
 _PROTECTIONS = ("restricted", "roles", "bind")
 _JSON_TEXT = ("ot_default", "ot_minimum", "ot_maximum")
 
 
-def read_tools(stored: StoredCatalog) -> Iterator[Tool | Finding]:
+def read_tools(
+    stored: StoredCatalog, sample: Schema = NO_DATA, only: set[str] | None = None
+) -> Iterator[Tool | Finding]:
     """In order of name. A Tool holds its declared edges, with the derived ones beside them in `derived`."""
-    for name, nodes in sorted(stored.tools.items()):
+    for name in sorted(stored.tools if only is None else only & stored.tools.keys()):
         shared = [each for node in stored.stand_ins.get(name, ()) for each in stored.attachments.get(node.id, ())]
         warnings: list[str] = []
         try:
-            twins = [_read_tool(node, stored.attachments.get(node.id, []) + shared, warnings) for node in nodes]
+            twins = [
+                _read_tool(node, stored.attachments.get(node.id, []) + shared, sample, warnings)
+                for node in stored.tools[name]
+            ]
             yield twins[0] if len(twins) == 1 else _merged(twins)
         except Fault as fault:
-            yield Finding(name or "(unnamed)", "error", str(fault))
+            yield Finding(name or UNNAMED, "error", str(fault))
         yield from (Finding(name, "warning", warning) for warning in dict.fromkeys(warnings))
 
 
-def _read_tool(node: Node, attached: list[Attachment], warnings: list[str]) -> Tool:
+def _read_tool(node: Node, attached: list[Attachment], sample: Schema, warnings: list[str]) -> Tool:
     config = _config(node, TOOL_KEYS)
     links: dict[str, list[Any]] = {}
     derived = []
@@ -56,7 +63,7 @@ def _read_tool(node: Node, attached: list[Attachment], warnings: list[str]) -> T
     for key in links.keys() & config.keys():
         links[key] += _also_as_property(key, config[key])
     origin = node.properties.get(v.ORIGIN)
-    return tool_from_config(config | links, origin=origin and str(origin), derived=tuple(derived))
+    return tool_from_config(config | links, origin=origin and str(origin), derived=tuple(derived), sample=sample)
 
 
 def _also_as_property(key: str, value: object) -> tuple[str, ...]:
@@ -76,7 +83,7 @@ def _config(node: Node, keys: Container[str]) -> dict[str, Any]:
         elif written.startswith(v.PREFIX):
             if (key := written[3:]) in keys and key not in node.properties:
                 config[key] = _decoded(written, value) if written in _JSON_TEXT else value
-        elif (meant := _misspelt_protection(written)) and meant in keys:
+        elif (meant := misspelt_protection(written)) and meant in keys:
             raise Fault(f"The property `{written}` protects nothing. Did you mean `{meant}`?")
     return config
 
@@ -89,7 +96,7 @@ def _decoded(key: str, text: Any) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _misspelt_protection(key: str) -> str | None:
+def misspelt_protection(key: str) -> str | None:
     return next(iter(get_close_matches(key.lower(), _PROTECTIONS, n=1, cutoff=0.85)), None)
 
 
@@ -113,3 +120,6 @@ def _merged(twins: list[Tool]) -> Tool:
         key: tuple(dict.fromkeys(each for tool in twins for each in getattr(tool, key))) for key in (*links, "derived")
     }
     return replace(twins[0], **pooled)
+
+
+_misspelt_protection = misspelt_protection

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Bounds, Cancellation, Rows
@@ -61,9 +62,15 @@ class Runtime:
         self._cache = ResultCache(cache_bytes)
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="tool")
 
-    def catalog_for(self, caller: Caller) -> Catalog:
-        require_roles = self.policy.require_roles
-        return visible_to(self.live.current, caller.roles, require_roles=require_roles, domains=caller.domains)
+    def catalog_for(self, caller: Caller, about: str | None = None) -> Catalog:
+        """With `about`, only that name is sure to be answered for."""
+        narrow = partial(
+            visible_to, roles=caller.roles, require_roles=self.policy.require_roles, domains=caller.domains
+        )
+        edition = self.live.edition
+        if about is not None and about in (part := narrow(edition.enough_for(about))).tools:
+            return part
+        return narrow(edition.whole())
 
     def obstacle(self, tool: Tool) -> str | None:
         if self._embed is None and any(parameter.embed for parameter in tool.declared):
@@ -71,7 +78,7 @@ class Runtime:
         return self.policy.obstacle(tool)
 
     def prepare(self, caller: Caller, name: str, arguments: object) -> Call:
-        catalog = self.catalog_for(caller)
+        catalog = self.catalog_for(caller, about=name)
         tool = catalog.resolve(name)
         since = self.live.failing_since
         if since and time.monotonic() - since > TRUST_STALE_ROLES_FOR and not is_open(tool, self.policy.require_roles):

@@ -20,6 +20,7 @@ FORMATS = {
     **dict.fromkeys((".ttl", ".rdf", ".owl", ".jsonld"), _RDF),
 }
 """By suffix. Imported on use, as some need an extra."""
+_OTHER_FORMATS = {".csv": "Use `import` for a CSV file.", ".jsonl": "Pass --data to export the whole graph."}
 
 
 def read_file(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Document:
@@ -48,7 +49,7 @@ def text_for(path: Path, document: Document) -> str:
 def _function(path: Path, name: str) -> Callable[..., Any]:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
-        remedy = "Use `import` for a CSV file." if suffix == ".csv" else f"Use one of: {', '.join(FORMATS)}."
+        remedy = _OTHER_FORMATS.get(suffix, f"Use one of: {', '.join(FORMATS)}.")
         raise DefinitionError(f"{path} is in no format that holds tools. {remedy}")
     function = getattr(import_module(f"{__name__}.{FORMATS[suffix]}"), name)
     return partial(function, suffix=suffix) if FORMATS[suffix] == _RDF else function

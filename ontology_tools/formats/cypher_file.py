@@ -20,9 +20,10 @@ _COMMENTS = re.compile(
     | '(?:[^'\\]++|\\.)*+'? | "(?:[^"\\]++|\\.)*+"? | `[^`]*+`? | /\*.*?(?:\*/|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
-_TOOL_LINE = re.compile(r"//[ \t]*+tool[ \t]*+:", re.IGNORECASE)
+_TOOL_LINE = re.compile(r"//([ \t\xa0]*+)tool[ \t]*+:", re.IGNORECASE)
 _KEY_LINE = re.compile(r"/++\s*+([A-Za-z_-]{1,20}+)\s*+(:|=?\s*+[\w-]++\s*+$)")
-_ONE_LINE_DESCRIPTION = re.compile(r"""( *description: +)([^\s"'|>{\[].*)""", re.IGNORECASE)
+_INDENT = re.compile(r"\A//(\s*+)")
+_DESCRIPTION_WITH_COLON = re.compile(r"""(?im)^( *+description: ++)(?=.*:(?: |$))([^"'|>{\[].*)""")
 _LOST_IF_STRAY = TOOL_KEYS.keys() - {"name", "description", "version", "returns", "examples", "tests", "requires"}
 
 
@@ -62,7 +63,7 @@ def read(text: str) -> Document:
 
 
 def _comments(text: str) -> Iterator[_Comment]:
-    """Runs of comment lines. A `// tool:` line always starts a new one."""
+    """Runs of comment lines. A `// tool:` line starts a new one, unless it is indented inside a header."""
     line, counted_to = 1, 0
     for match in _COMMENTS.finditer(text):
         if not match["run"]:
@@ -71,12 +72,17 @@ def _comments(text: str) -> Iterator[_Comment]:
         counted_to = start = offset = match.start()
         first, lines = line, list[str]()
         for each in match["run"].split("\n"):
-            if lines and _TOOL_LINE.match(each.lstrip()):
+            if lines and (tool_line := _TOOL_LINE.match(each.lstrip())) and not _is_nested(tool_line, lines[0]):
                 yield _Comment(first, start, offset - 1, lines)
                 first, start, lines = first + len(lines), offset, []
             lines.append(each.lstrip())
             offset += len(each) + 1
         yield _Comment(first, start, match.end(), lines)
+
+
+def _is_nested(tool_line: re.Match[str], first_line: str) -> bool:
+    header = _TOOL_LINE.match(first_line)
+    return header is not None and len(tool_line[1].expandtabs(4)) > len(header[1].expandtabs(4)) + 1
 
 
 def _stray_keys(comment: _Comment) -> Iterator[FileFault]:
@@ -128,14 +134,15 @@ def _add_tool(document: Document, header: _Comment, body: str) -> None:
 
 
 def _header_keys(header: _Comment) -> dict[str, Any]:
-    lines = [line[2:].replace("\xa0", " ", 1).expandtabs(4).rstrip() for line in header.lines]
-    lines[0] = re.sub(r"\s*:\s*", ": ", lines[0], count=1)
-    lines = textwrap.dedent("\n".join(lines)).split("\n")
-    for index, line in enumerate(lines):
+    lines = [_INDENT.sub(lambda indent: " " * len(indent[1].expandtabs(4)), line).rstrip() for line in header.lines]
+    lines[0] = re.sub(r"\s*+:\s*+", ": ", lines[0], count=1)
+    text = textwrap.dedent("\n".join(lines))
+    try:
+        documents = parse_yaml(text, header.line)
+    except FileFault:
         # A colon in a description is too common, and too plain in meaning, to refuse.
-        if (match := _ONE_LINE_DESCRIPTION.fullmatch(line)) and (": " in match[2] or match[2].endswith(":")):
-            lines[index] = match[1] + "'" + match[2].replace("'", "''") + "'"
-    documents = parse_yaml("\n".join(lines), header.line)
+        quoted = _DESCRIPTION_WITH_COLON.sub(lambda line: line[1] + "'" + line[2].replace("'", "''") + "'", text)
+        documents = parse_yaml(quoted, header.line)
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise FileFault(header.line, "A header holds `key: value` lines only. Put a blank line before other comments.")
     return documents[0]

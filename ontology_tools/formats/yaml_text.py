@@ -18,6 +18,7 @@ _COMMENT = re.compile(r"[ \t]+#(.?)")
 _ADVICE = {
     "mapping values are not allowed": "Put a text that holds ': ' in quotes, and check the indentation.",
     "cannot start any token": "Indent with spaces, not tabs, and quote a text that starts with @, ` or %.",
+    "nesting depth": "Flatten it.",
     "tab character": "Indent with spaces, not tabs.",
     "unknown escape": "Use single quotes around a text that holds a backslash.",
 }

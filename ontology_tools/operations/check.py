@@ -80,11 +80,14 @@ def _parameter_warnings(runtime: Runtime, tool: Tool) -> Iterator[str]:
             )
 
 
+def trial_obstacle(runtime: Runtime, tool: Tool) -> str | None:
+    """Why the tool cannot be tried without leaving a trace, if it cannot."""
+    is_irreversible = tool.endpoint and not tool.read_only
+    return runtime.obstacle(tool) or ("what a handler writes cannot be rolled back" if is_irreversible else None)
+
+
 def _test_findings(runtime: Runtime, tool: Tool) -> Iterator[Finding]:
-    obstacle = runtime.obstacle(tool)
-    if tool.endpoint and not tool.read_only:
-        obstacle = obstacle or "what a handler writes cannot be rolled back"
-    if tool.tests and obstacle:
+    if tool.tests and (obstacle := trial_obstacle(runtime, tool)):
         yield Finding(tool.name, "note", f"Its tests were skipped: {obstacle}.")
         return
     for number, test in enumerate(tool.tests, 1):

@@ -7,17 +7,18 @@ from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import DefinitionError
 from ontology_tools.formats import text_for
-from ontology_tools.formats.document import HIERARCHY_KEYS, Declaration, Document
+from ontology_tools.formats.document import Declaration, Document
 
 
 def export_tools(catalog: Catalog, path: Path, *, force: bool = False) -> list[Path]:
     """One file in the format of its suffix or, with no suffix, a folder with a `.cypher` file for each tool."""
     tools = list(catalog.definitions.values())
     parents = {"Class": catalog.class_parents, "Role": catalog.role_parents}
+    implied = {name for tool in tools for name in tool.for_class}
     declared = {
-        (label, name): Declaration(each, catalog.descriptions.get((label, name), ""))
-        for label in HIERARCHY_KEYS.values()
-        for name, each in parents[label].items()
+        (label, name): Declaration(parents[label].get(name, ()), text)
+        for (label, name), text in catalog.descriptions.items()
+        if name in parents.get(label, ()) or (label == "Class" and (text or name not in implied))
     }
     if path.suffix and not path.is_dir():
         documents = {path: Document([(0, tool) for tool in tools], declared)}

@@ -10,7 +10,7 @@ from ontology_tools.backends.protocol import Changes, Reader
 from ontology_tools.backends.values import Node
 from ontology_tools.catalog import migrations
 from ontology_tools.catalog import vocabulary as v
-from ontology_tools.catalog.inference import needs_inference, sample_for, unused_parameters
+from ontology_tools.catalog.inference import needs_inference, sample_for, typed_names, unused_parameters
 from ontology_tools.catalog.live import LiveCatalog
 from ontology_tools.catalog.stored import StoredCatalog
 from ontology_tools.catalog.writing import editing
@@ -106,7 +106,7 @@ def _engine_faults(live: LiveCatalog, tools: list[Wanted], scripts: list[Source]
     untyped = {
         each.tool.name: query
         for each in tools
-        if (query := each.tool.cypher_query) and needs_inference(query, each.tool.declared)
+        if (query := each.tool.cypher_query) and needs_inference(query, typed_names(each.tool.declared))
     }
     sample = sample_for(live.data, "\n".join(untyped.values()))
     for done, each in enumerate(tools, 1):

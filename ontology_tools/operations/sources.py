@@ -55,7 +55,7 @@ def gather(
             found[path.resolve()] = path, origin, True
             continue
         folders.append(f"{origin}/")
-        if not (inside := sorted(_files_in(path))):
+        if not (inside := sorted(files_in(path))):
             remedy = "To delete its tools, use `remove`." if prune else f"Tool files end in {', '.join(FORMATS)}."
             raise DefinitionError(f"The folder {path} holds no tool files. {remedy}")
         for file in inside:
@@ -74,7 +74,7 @@ def refuse(faults: list[str]) -> None:
         raise DefinitionError("\n".join([*faults[:_FAULTS_SHOWN], *more, "No tool was written."]))
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     def unreadable(error: OSError) -> None:  # passing over it would let --prune delete its tools
         raise DefinitionError(f"Cannot read {error.filename}: {error.strerror}.")
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ontology_tools.errors import BackendError, OntologyToolsError
-from ontology_tools.operations.sources import _files_in
+from ontology_tools.operations.sources import files_in
 from ontology_tools.registry import ToolRegistry
 
 log = logging.getLogger("ontology_tools")
@@ -21,7 +21,7 @@ def stamps(paths: Sequence[Path]) -> Stamps:
     found = {}
     for path in paths:
         with suppress(OntologyToolsError):  # an unreadable folder counts as a change, and loading then names it
-            for file in _files_in(path) if path.is_dir() else [path]:
+            for file in files_in(path) if path.is_dir() else [path]:
                 with suppress(OSError):
                     status = file.stat()
                     found[file] = status.st_mtime_ns, status.st_size

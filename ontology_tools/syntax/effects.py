@@ -25,7 +25,7 @@ class Effects(NamedTuple):
 _ADDING = {"CREATE", "INSERT", "MERGE"}
 _DESTROYING = {"SET", "REMOVE", "DELETE", "DROP"}
 _ADMINISTERING = {"USE", "SHOW", "TERMINATE", "ALTER", "RENAME", "GRANT", "DENY", "REVOKE"}
-_SCHEMA = re.compile(r"(CREATE|DROP)( \w+){0,2}? (INDEX|CONSTRAINT)\b")
+_SCHEMA = re.compile(r"(CREATE|DROP)( \w+){0,2}? (INDEX|CONSTRAINT)\b(?! =)")
 _WRITING_ROUTINES = re.compile(r"db\.create|apoc\.(create|merge|refactor|atomic)\.|apoc\.nodes\.(delete|link)")
 _RANKING_ROUTINES = re.compile(r"db\.index\.(fulltext|vector)\.query|vector\.similarity\.")
 # A list of what is known to stay inside the graph: a plugin we have never heard of needs permission.

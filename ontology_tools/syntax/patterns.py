@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ontology_tools.syntax.tokens import Kind, Token, tokenize
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_PATTERN_CLAUSES = ("MATCH", "CREATE", "MERGE", "INSERT")
 _NOTHING = Token(Kind.SYMBOL, "", 0)
 
 
@@ -67,9 +68,17 @@ def patterns_of(query: str) -> Patterns:
     found = Patterns(tokenize(query))
     partner = matching_brackets(found.tokens)
     seen: set[int] = set()
+    in_pattern = [False]  # for each open bracket: whether its clause takes patterns, not expressions
     for index, token in enumerate(found.tokens):
+        if token.kind is Kind.KEYWORD and token.tag not in ("IS", "ALL"):
+            in_pattern[-1] = token.tag in _PATTERN_CLAUSES
+        elif token.tag in _CLOSERS:
+            starts_subquery = token.tag == "{" and found.at(index + 1).tag == "("
+            in_pattern.append(starts_subquery or (token.tag == "(" and in_pattern[-1]))
+        elif token.tag in _CLOSERS.values() and len(in_pattern) > 1:
+            in_pattern.pop()
         if token.tag == "(" and index not in seen:
-            _read_chain(found, partner, index, seen)
+            _read_chain(found, partner, index, seen, in_pattern[-1])
         elif token.tag == "." and found.at(index + 1).kind is Kind.NAME and found.at(index + 2).tag != "(":
             owner = found.at(index - 1)
             if owner.kind is Kind.NAME and found.at(index - 2).tag != ".":
@@ -88,15 +97,12 @@ def matching_brackets(tokens: list[Token]) -> dict[int, int]:
     return partner
 
 
-def _read_chain(found: Patterns, partner: dict[int, int], index: int, seen: set[int]) -> None:
-    before = found.at(index - 1)
-    # Alone, `(x)` after anything else is an argument or a bracketed expression.
-    stands_for_a_node = before.tag in ("MATCH", "CREATE", "MERGE", "INSERT", ",", "=", "{")
+def _read_chain(found: Patterns, partner: dict[int, int], index: int, seen: set[int], in_pattern: bool) -> None:
     node = _element(found, partner, index)
     if node is None:
         return
     arrow = _arrow(found, partner, partner[index] + 1)
-    if arrow or stands_for_a_node:
+    if arrow or in_pattern:  # alone in an expression, `(x)` is an argument or a bracketed value
         found.nodes.append(node)
     while arrow:
         edge, direction, index = arrow

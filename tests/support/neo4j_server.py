@@ -110,7 +110,7 @@ class Neo4jServer:
 @contextmanager
 def running_neo4j(version=LTS, quick=True):
     with tempfile.TemporaryDirectory(prefix="neo4j-") as home:
-        server = Neo4jServer(Path(home), version, quick)
+        server = Neo4jServer(Path(home), LATEST if version == "latest" else version, quick)
         try:
             server.start()
             yield server

@@ -1,17 +1,24 @@
 """A tool as LangChain's `StructuredTool`. Needs only langchain-core."""
 
+import weakref
+from collections.abc import Callable
 from typing import Any
 
 from langchain_core.tools import StructuredTool, ToolException
 
 from ontology_tools.adapters._calls import Reply, acall, call
 from ontology_tools.catalog.tool import Tool
-from ontology_tools.view import ToolView
+from ontology_tools.execution.runtime import Runtime
+from ontology_tools.view import ToolView, runtime_of
 
+Caller = Callable[[Any], ToolView]
+"""From a run's context to the view of the user whom the run is for."""
 _Output = tuple[str, dict[str, Any]]
 
 
 class GraphTool(StructuredTool):
+    _source: weakref.ref[Runtime]
+
     def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments as one value. As keywords, `config` and `run_manager` would be lost and `self` would clash."""
         return (self._named(tool_input) if isinstance(tool_input, str) else tool_input,), {}
@@ -27,16 +34,16 @@ class GraphTool(StructuredTool):
         return text.strip() or {}
 
 
-def structured_tool(view: ToolView, tool: Tool) -> StructuredTool:
+def structured_tool(view: ToolView, tool: Tool, caller: Caller | None = None) -> StructuredTool:
     name = tool.name
 
     def run(arguments: Any = None, /, **named: Any) -> _Output:
-        return _output(call(view, name, named or arguments))
+        return _output(call(view_of_run(view, caller), name, named or arguments))
 
     async def arun(arguments: Any = None, /, **named: Any) -> _Output:
-        return _output(await acall(view, name, named or arguments))
+        return _output(await acall(view_of_run(view, caller), name, named or arguments))
 
-    return GraphTool(
+    made = GraphTool(
         name=name,
         description=tool.description,
         args_schema=view.input_schema(tool),
@@ -45,6 +52,24 @@ def structured_tool(view: ToolView, tool: Tool) -> StructuredTool:
         response_format="content_and_artifact",
         handle_tool_error=True,
     )
+    made._source = weakref.ref(runtime_of(view))
+    return made
+
+
+def comes_from(view: ToolView, tool: object) -> bool:
+    """Whether the tool was made from any view of the same registry."""
+    return isinstance(tool, GraphTool) and tool._source() is runtime_of(view)
+
+
+def view_of_run(view: ToolView, caller: Caller | None) -> ToolView:
+    if caller is None:
+        return view
+    from langgraph.runtime import get_runtime
+
+    found = caller(get_runtime().context)
+    if not isinstance(found, ToolView):
+        raise TypeError(f"`caller` must return a view, such as registry.for_caller(...), not {type(found).__name__}.")
+    return found
 
 
 def _output(reply: Reply) -> _Output:

@@ -23,6 +23,7 @@ VALUES = {
     "day": Temporal("date", "1969-12-31"),
     "days": [Temporal("date", "2020-01-01"), Temporal("date", "2020-02-29")],
     "moment": Temporal("datetime", "2020-01-01T10:00:00.123456789+01:00", "Europe/Paris"),
+    "repeated": Temporal("datetime", "2020-10-25T02:30:00+01:00", "Europe/Paris"),
     "local": Temporal("localdatetime", "2020-01-01T00:00:00"),
     "clock": Temporal("time", "10:00:00-03:30"),
     "local clock": Temporal("localtime", "23:59:59.5"),

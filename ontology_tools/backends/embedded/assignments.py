@@ -20,6 +20,7 @@ from ontology_tools.syntax.tokens import Kind, Token
 _TEMPORAL_FUNCTIONS = {"date", "datetime", "localdatetime", "time", "localtime", "duration"}
 _LIST_FUNCTIONS = {"collect", "split", "range", "keys", "labels"}
 _SCALAR_FUNCTIONS = {"tostring", "tointeger", "tofloat", "toboolean", "size"}
+_Families = dict[str, Family | None]
 
 
 class Assigned(NamedTuple):
@@ -35,7 +36,9 @@ def assigned_by(
 ) -> list[Assigned]:
     """Scalars are left out. Ask before the statement runs."""
     whole = patterns_of(joined(clauses))
-    if not _handles_complex_values(whole, parameters, graph):
+    fields = (field for owner in graph.owners for field in graph.properties(owner).schema)
+    held = [field for field in fields if family_of_type(field.type) != "scalar"]
+    if not _handles_complex_values(whole, parameters, {field.name for field in held}):
         return []
     found: list[Assigned] = []
     reading: list[str] = []
@@ -49,22 +52,16 @@ def assigned_by(
         for variable, key, expression in in_patterns(own) if creates else in_set(own.tokens):
             families = _evident(key, expression, parameters, found)
             if families is None:
-                families = _planned(engine, reading, key, expression, parameters)
+                families = _of_plan(key, _planned(engine, reading, expression, parameters), found, held)
             owners = _owners(own if creates else whole, variable)
             found += [Assigned(owners, name, family) for name, family in families.items() if family != "scalar"]
     return found
 
 
-def _handles_complex_values(statement: Patterns, parameters: Row, graph: Snapshot) -> bool:
+def _handles_complex_values(statement: Patterns, parameters: Row, held: set[str]) -> bool:
     """False only if no list or temporal value can arise in it."""
     if any(isinstance(value, list | dict) for value in parameters.values()):
         return True
-    held = {
-        field.name
-        for owner in graph.owners
-        for field in graph.properties(owner).schema
-        if family_of_type(field.type) != "scalar"
-    }
     return any(
         (token.tag == "[" and statement.at(index - 1).tag != "-")
         or (token.tag in ("=", "+=") and statement.at(index - 2).tag != "." and held)
@@ -80,9 +77,7 @@ def _owners(statement: Patterns, variable: str) -> tuple[str, ...]:
     return (NODES,) if variable in statement.labels else statement.types.get(variable, ())
 
 
-def _evident(
-    key: str | None, expression: list[Token], parameters: Row, earlier: list[Assigned]
-) -> dict[str, Family | None] | None:
+def _evident(key: str | None, expression: list[Token], parameters: Row, earlier: list[Assigned]) -> _Families | None:
     """For one literal, parameter or call, and for a property that this statement has itself just set."""
     parts = [expression[index] for index in outermost(expression)]
     shape = [part.tag or part.kind.value for part in parts]
@@ -106,20 +101,23 @@ def _evident(
 
 
 def _planned(
-    engine: graphforge.GraphForge, reading: list[str], key: str | None, expression: list[Token], parameters: Row
-) -> dict[str, Family | None]:
-    probe = f"{' '.join(reading)} RETURN {spelt(expression)} AS ot_value LIMIT 0"
+    engine: graphforge.GraphForge, reading: list[str], expression: list[Token], parameters: Row
+) -> pa.DataType | None:
     try:
-        (kind,) = result_types(engine, probe, parameters)
+        return result_types(engine, f"{' '.join(reading)} RETURN {spelt(expression)} AS ot_value LIMIT 0", parameters)[
+            0
+        ]
     except QueryError:
-        return {key: None} if key else {}
+        return None
+
+
+def _of_plan(key: str | None, kind: pa.DataType | None, earlier: list[Assigned], held: list[pa.Field]) -> _Families:
     if key:
-        return {key: family_of_type(kind)}
-    return (
-        {field.name: family_of_type(field.type) for field in kind if field.name != "labels"}
-        if pa.types.is_struct(kind)
-        else {}
-    )
+        # The plan knows nothing of what this statement has itself just stored, and takes it for null.
+        return {key: None if kind is None or (earlier and pa.types.is_null(kind)) else family_of_type(kind)}
+    is_plain_map = kind is not None and pa.types.is_struct(kind) and kind.get_field_index("__het_tag") < 0
+    # Any other map, such as `properties(x)`, may hold anything that the graph does.
+    return {field.name: family_of_type(field.type) for field in (kind if is_plain_map and kind else held)}
 
 
 def _as_match(tokens: list[Token]) -> str:

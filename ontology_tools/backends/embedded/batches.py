@@ -23,6 +23,8 @@ from ontology_tools.syntax.tokens import quote_name
 _MOST_ENTRIES = 100_000
 _TEMPORARY = "ot_temporary"
 _SCALARS = frozenset({bool, int, float, str})
+# Read in one piece, a time in the hour that clocks repeat would lose its offset.
+_IN_ZONE = "datetime({{datetime: datetime(split({0}, '[')[0]), timezone: replace(split({0}, '[')[1], ']', '')}})"
 Entry = dict[str, Any]
 
 
@@ -92,8 +94,7 @@ def commits(engine: graphforge.GraphForge, batch: Batch) -> Iterator[None]:
 def _check(owner: str, properties: dict[str, Any]) -> None:
     for key, value in properties.items():
         storable.check_key(owner, key)
-        if type(value) is not str:
-            storable.check_value(owner, key, value)
+        storable.check_value(owner, key, value)
 
 
 def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
@@ -130,7 +131,7 @@ class _Repair(NamedTuple):
     """A SET or REMOVE on `x`."""
     key: str = ""
     conversion: str = ""
-    """If the action ends in `=`: the value, with `{}` for the temporary one."""
+    """If the action ends in `=`: the value, with `{0}` for the temporary one."""
 
 
 class _Repairs:
@@ -145,11 +146,11 @@ class _Repairs:
         plain: dict[str, Any] = {}
         for key, value in properties.items():
             if isinstance(value, Temporal):
-                conversion, stand_in = f"{value.kind}({{}})", _text(value)
+                conversion, stand_in = _IN_ZONE if value.zone else f"{value.kind}({{0}})", _text(value)
             elif value == []:
                 conversion, stand_in = "[]", ""
             elif isinstance(value, list) and isinstance(value[0], Temporal):
-                conversion, stand_in = f"[item IN {{}} | {value[0].kind}(item)]", _text(value)
+                conversion, stand_in = f"[item IN {{0}} | {value[0].kind}(item)]", _text(value)
             else:
                 plain |= {} if value is None else {key: value}
                 continue
@@ -179,7 +180,7 @@ class _Repairs:
 
 
 def _check_conversion(repair: _Repair, given: Any, made: Any) -> None:
-    """The engine makes null of what it cannot read, rounds long durations, and takes a repeated hour for its first."""
+    """The engine makes null of what it cannot read, rounds long durations, and has its own table of time zones."""
     if isinstance(given, list):
         for text, value in zip(given, made, strict=True):
             _check_conversion(repair, text, value)

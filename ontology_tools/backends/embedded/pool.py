@@ -45,6 +45,8 @@ class Worker:
     def __init__(self, graph: Path, scratch: Path, memory_limit: int) -> None:
         self.home = Path(tempfile.mkdtemp(dir=scratch))
         self.idle_since = 0.0
+        self.bloated = False
+        """It holds memory that it may never give back, for which a later, small query would be stopped."""
         self._memory_limit = memory_limit
         self._stopped_for: str | None = None
         self._deadline: float | None = None
@@ -143,7 +145,8 @@ class Worker:
         while self._stopped_for is None:
             time.sleep(_WATCH_INTERVAL)
             if self._deadline is not None:
-                quiet_rounds, too_large = 0, self._memory_in_use() > self._memory_limit
+                quiet_rounds, memory = 0, self._memory_in_use()
+                too_large, self.bloated = memory > self._memory_limit, memory > self._memory_limit * 0.75
                 with self._watch_lock:
                     if self._deadline is not None and (too_large or time.monotonic() > self._deadline):
                         self.kill("memory" if too_large else "time")
@@ -204,6 +207,8 @@ class Pool:
         if last_call and worker.alive:
             with suppress(OntologyToolsError):
                 worker.call(Limits(UNBOUNDED), *last_call)
+        if worker.bloated:
+            worker.stop()
         worker.idle_since = time.monotonic()
         with self._changed:
             self._busy.discard(worker)

@@ -67,6 +67,8 @@ def check_key(owner: str, key: str) -> None:
 
 def check_value(owner: str, key: str, value: Any) -> None:
     """Null passes, as the absence of a property."""
+    if type(value) in _SCALARS and (type(value) is not int or value.bit_length() < 64):
+        return
     items = value if isinstance(value, list) else [] if value is None else [value]
     for item in items:
         if not isinstance(item, (*_SCALARS, Temporal)):

@@ -46,6 +46,7 @@ def refuses(backend, message, write):
         ("MATCH (b:B) SET b.tags = 1 REMOVE b.text", {}, "'tags'"),
         ("MATCH (a:A) WITH a, a.day AS x SET a.n = x", {}, "'n'"),
         ("UNWIND $rows AS row CREATE (:Other {text: row.v})", {"rows": [{"v": ["a"]}]}, "'text'"),
+        ("MATCH (a:A) SET a.fresh = [1] WITH a, a.fresh AS x SET a.text = x", {}, "'text'|two statements"),
         ("CREATE (:Other {fresh: []})", {}, "'fresh' as an empty list"),
         ("MATCH (a:A) DETACH DELETE a", {}, "'tags' as an empty list"),
         ("MATCH (a:A) CREATE (a)-[:R {roles: 'x'}]->(a)", {}, ":R property 'roles'"),
@@ -80,7 +81,7 @@ def test_a_statement_that_would_do_damage(stocked, query, parameters, message):
         ({"fresh": 2**63}, "64 bits"),
         ({"fresh": Temporal("date", "2020-02-30")}, "would become null"),
         ({"fresh": [Temporal("duration", "PT99999999H0.123456789S")]}, "would become PT"),
-        ({"fresh": Temporal("datetime", "2020-10-25T02:30:00+01:00", "Europe/Paris")}, r"would become .*\+02:00"),
+        ({"fresh": [Temporal("datetime", "2020-10-25T02:30:00+01:00", "Europe/Paris")]}, r"would become .*\+02:00"),
         ({"created_at": 1}, "created_at"),
     ],
 )

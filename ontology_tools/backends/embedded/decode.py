@@ -41,6 +41,8 @@ def _values(array: pa.Array) -> list[Any]:
         return _with_nulls(array, _lists)
     if pa.types.is_time64(kind):
         return [None if time is None else moment(None, time) for time in _integers(array)]
+    if kind == _UUID:
+        raise QueryError("The embedded engine lost all but the id of a node or relationship. Return its properties.")
     values: list[Any] = array.to_pylist()
     return values
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ontology_tools.backends.embedded.dialect.tree import (
     LOOPS,
+    NO_PROPERTIES,
     NULL,
     TRUE,
     Element,
@@ -29,7 +30,6 @@ _CONSTANTS = {"NULL": None, "TRUE": True, "FALSE": False}
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = dict(zip("tbnrf'\"\\", "\t\b\n\r\f'\"\\", strict=True))
 _SHORTEST = "Match p = (a)-[*1..4]-(b) with a bound on the length, then ORDER BY length(p) LIMIT 1."
-_NO_PROPERTIES = Expr("map", (), ())
 
 
 class ExpressionParser:
@@ -352,7 +352,7 @@ class ExpressionParser:
         return Expr("node", (args[0], joined("AND", (args[1], tests))), Element(variable))
 
     def _edge(self) -> Expr:
-        variable, length, args = "", "", (_NO_PROPERTIES, TRUE)
+        variable, length, args = "", "", (NO_PROPERTIES, TRUE)
         choices: list[tuple[str, ...]] = []
         leftwards = self.take("<")
         self.expect("-")
@@ -378,7 +378,7 @@ class ExpressionParser:
         return self.name() if self.at_name() and self.peek() != "WHERE" else ""
 
     def _properties(self) -> Expr:
-        return self._atom() if self.peek().startswith(("{", "$")) else _NO_PROPERTIES
+        return self._atom() if self.peek().startswith(("{", "$")) else NO_PROPERTIES
 
 
 def _repeated(expr: Expr, times: int) -> Expr:

@@ -2,11 +2,12 @@
 
 import re
 
-from ontology_tools.backends.embedded.dialect.tree import NEEDS_NEO4J, Expr, text
+from ontology_tools.backends.embedded.dialect.tree import Expr, text
 
 _PLANTED = {
     "overflow": "An integer in a calculation is too large for 64 bits, or close to it. Use toFloat() on it.",
     "long": "The embedded engine's toInteger() is exact on text and floats only up to 2^53. Pass an integer.",
+    "float": "The embedded engine's toFloat() does not read NaN, Infinity, 1f or 1d. Replace that text first.",
     "negative": "substring(), left() and right() take no negative position or length.",
     "separator": "The embedded engine cannot run split() with an empty separator. Use substring() over a range().",
     "spelling": "The embedded engine's toString() spells this value differently from Neo4j's: a list, a time on the "
@@ -58,4 +59,4 @@ def explain_failure(message: str, query: str = "") -> str:
             return f"The embedded engine cannot run {construct}. {remedy}"
     if _PLAIN.search(said):
         return said
-    return f"The embedded engine cannot run this query ({said}). If the query is right: {NEEDS_NEO4J}"
+    return f"The embedded engine cannot run this query ({said}). If the query is right, it needs Neo4j."

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ontology_tools.backends.embedded.dialect.tree import AGGREGATES, NEEDS_NEO4J, NULL, Expr, Lookup, refusal
+from ontology_tools.backends.embedded.dialect.tree import AGGREGATES, NULL, Expr, Lookup, refusal
 from ontology_tools.backends.embedded.dialect.types import (
     ANY,
     BOOLEAN,
@@ -100,10 +100,10 @@ def _function(call: Expr) -> Type:
         nullable = all(arg.type.nullable for arg in call.args)
         return either(arg.type for arg in call.args)._replace(nullable=nullable)
     if call.op not in _FUNCTIONS:
-        raise refusal(f"the function {call.op}", _REMEDIES.get(call.op, f"Check its spelling. {NEEDS_NEO4J}"))
+        raise refusal(f"the function {call.op}", _REMEDIES.get(call.op, "If it is spelt right, it needs Neo4j."))
     result, counts = _FUNCTIONS[call.op]
     if len(call.args) not in counts:
-        raise refusal(f"{call.op} with {len(call.args)} arguments", f"Check the call. If it is right: {NEEDS_NEO4J}")
+        raise refusal(f"{call.op} with {len(call.args)} arguments", "If the call is right, it needs Neo4j.")
     if call.op in AGGREGATES and any(arg.has(AGGREGATES) for arg in call.args):
         raise QueryError("An aggregate cannot hold another. Work out the inner one in a WITH.")
     return result if isinstance(result, Type) else result(call.args[0].type)

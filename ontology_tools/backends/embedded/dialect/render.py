@@ -4,7 +4,17 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.embedded.dialect.tree import TRUE, Clause, Expr, Getter, Item, UnfitValueError, Variable
+from ontology_tools.backends.embedded.dialect.moments import in_full
+from ontology_tools.backends.embedded.dialect.tree import (
+    TRUE,
+    Clause,
+    Expr,
+    Getter,
+    Item,
+    UnfitValueError,
+    Variable,
+    refusal,
+)
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import quote_name
@@ -65,6 +75,13 @@ def render(branches: list[list[Clause]], union: str = "") -> Text:
     return Text(whole.split(_GAP), list(writer.written), {name: get for get, name in writer.passed.items()})
 
 
+def quoted(name: str) -> str:
+    if "`" in name:
+        remedy = "Rename it; to read it, test labels(n), type(r) or keys(n)."
+        raise refusal(f"a query with the name {name!r}, which holds a backtick", remedy)
+    return quote_name(name)
+
+
 def spelt(value: Any) -> str:
     """A value as a literal."""
     match value:
@@ -81,9 +98,9 @@ def spelt(value: Any) -> str:
         case int() | float():
             return repr(value).replace("e+", "e")
         case Temporal():
-            return f"{value.kind}({spelt(value.iso + (f'[{value.zone}]' if value.zone else ''))})"
+            return f"{value.kind}({spelt(in_full(value))})"
         case Mapping():
-            return "{" + ", ".join(f"{quote_name(key)}: {spelt(item)}" for key, item in value.items()) + "}"
+            return "{" + ", ".join(f"{quoted(key)}: {spelt(item)}" for key, item in value.items()) + "}"
     return "[" + ", ".join(map(spelt, value)) + "]"
 
 
@@ -151,9 +168,9 @@ class _Writer:
             case "text":
                 return str(expr.value.format(*args))
             case ".":
-                return f"{args[0]}.{quote_name(expr.value)}"
+                return f"{args[0]}.{quoted(expr.value)}"
             case "map":
-                return "{" + ", ".join(f"{quote_name(k)}: {v}" for k, v in zip(expr.value, args, strict=True)) + "}"
+                return "{" + ", ".join(f"{quoted(k)}: {v}" for k, v in zip(expr.value, args, strict=True)) + "}"
             case "list":
                 return f"[{', '.join(args)}]"
             case "slice":
@@ -166,7 +183,7 @@ class _Writer:
                 whens = "".join(f" WHEN {when} THEN {then}" for when, then in zip(args[:-1:2], args[1::2], strict=True))
                 return f"(CASE{whens}{'' if args[-1] == 'null' else ' ELSE ' + args[-1]} END)"
             case ":" | "labelling":
-                labelled = args[0] + "".join(":" + quote_name(name) for name in expr.value)
+                labelled = args[0] + "".join(":" + quoted(name) for name in expr.value)
                 return f"({labelled})" if expr.op == ":" else labelled
             case op if op.endswith("()"):
                 inside = "*" if op == "count()" and not args else "DISTINCT " * bool(expr.value) + ", ".join(args)
@@ -179,7 +196,7 @@ class _Writer:
         element, properties = expr.value, expr.args[0]
         inside = self._name(element.variable) if element.variable.name or element.bound else ""
         if element.names:
-            inside += ":" + (":" if expr.op == "node" else "|").join(map(quote_name, element.names))
+            inside += ":" + (":" if expr.op == "node" else "|").join(map(quoted, element.names))
         inside += element.length + (" " + self._expr(properties) if properties.args else "")
         if expr.op == "node":
             return f"({inside})"

@@ -147,7 +147,7 @@ def literal(value: Any) -> Expr:
     return Expr("literal", (), value, type_of(value))
 
 
-NULL, TRUE = literal(None), literal(True)
+NULL, TRUE, NO_PROPERTIES = literal(None), literal(True), Expr("map", (), ())
 
 
 def joined(op: str, conditions: Iterable[Expr | None]) -> Expr:

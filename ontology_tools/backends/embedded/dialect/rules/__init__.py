@@ -36,7 +36,6 @@ RULES: Sequence[Rule] = (
     matching.labels_along_a_path,
     matching.optional_match_sees_only_entities,
     matching.relationships_used_once,
-    matching.unwound_entities,
     matching.entities_matched_again,
     matching.null_node_matches_nothing,
     writes.merge_limits,
@@ -86,6 +85,7 @@ RULES: Sequence[Rule] = (
     # On what the others have made.
     matching.ids_refused,
     projections.descending_puts_nulls_first,
+    matching.entity_values_boxed,
     projections.loops_see_only_variables,
     arguments.typed_arguments,
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from ontology_tools.backends.embedded.dialect.moments import in_full
 from ontology_tools.backends.embedded.dialect.rules.kit import constant, derived, per_branch, per_clause, substitute
 from ontology_tools.backends.embedded.dialect.tree import (
     LOOPS,
@@ -19,7 +20,6 @@ from ontology_tools.backends.embedded.dialect.tree import (
     text,
 )
 from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, TEMPORALS, Type
-from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
 
 # By type: the function that tells the planner of it, and a value that can stand where there is none.
@@ -90,7 +90,7 @@ class _Table:
         if kind.kind in _SCALARS:
             value = self._column(kind.kind, get)
         elif kind.kind in TEMPORALS:
-            value = text(kind.kind + "({0})", self._column("string", lambda row: _iso(get(row))))
+            value = text(kind.kind + "({0})", self._column("string", lambda row: get(row) and in_full(get(row))))
         elif kind.kind == "list" and kind.element.kind in (*_SCALARS, "null") and not kind.element.nullable:
             value = self._list(kind.element, get)
         else:
@@ -133,10 +133,6 @@ class _Table:
         name = f"ot_{len(self._columns)}"
         self._columns[name] = get
         return text("{0}." + name, self.row.use)
-
-
-def _iso(value: Temporal | None) -> str | None:
-    return value and value.iso + (f"[{value.zone}]" if value.zone else "")
 
 
 def _updates_by_key(part: Expr) -> Expr:

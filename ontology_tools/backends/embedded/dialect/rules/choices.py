@@ -17,8 +17,11 @@ def branches_keep_their_types(choice: Expr) -> Expr | None:
     if model is None:
         return None if is_case else next((value for value in values if value.type.kind != "null"), NULL)
     tests = list(choice.args[:-1:2]) if is_case else [Expr("IS NOT NULL", (value,)) for value in values[:-1]]
-    values = [_empty_like(model) if _is_empty_list(value) else as_value(value) for value in values]
-    shapes = [_shape(value) for value in values]
+    may_be_list = model.type.kind in ("any", "list")
+    shapes = [_shape(model if may_be_list and _is_empty_list(value) else value) for value in values]
+    # To the engine, [] is a list of integers.
+    empty = text("[{0}[0]][0..0]", model, type=model.type)
+    values = [empty if may_be_list and _is_empty_list(value) else as_value(value) for value in values]
     slots = [shape for shape in dict.fromkeys(shapes) if shape is not None]
     kinds = {value.type.kind for value in values} - {"null"}
     # A list of mixed numbers cannot be calculated with, and widening an integer keeps its value.
@@ -54,10 +57,3 @@ def _shape(value: Expr) -> object:
 def _is_empty_list(value: Expr) -> bool:
     item = value.type.item
     return bool(item and item.kind == "null" and not item.nullable and constant(value))
-
-
-def _empty_like(model: Expr) -> Expr:
-    """To the engine, `[]` is a list of integers."""
-    if model.type.kind not in ("any", "list"):
-        return Expr("list", type=Type("list"))
-    return text("[{0}[0]][0..0]", model, type=model.type)

@@ -12,6 +12,7 @@ from ontology_tools.backends.embedded.dialect.rules.kit import (
 )
 from ontology_tools.backends.embedded.dialect.tree import (
     LOOPS,
+    NO_PROPERTIES,
     SEARCHES,
     TRUE,
     WRITES,
@@ -33,7 +34,6 @@ from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import quote_name
 
 MATCHES = ("MATCH", "OPTIONAL MATCH")
-_NO_PROPERTIES = Expr("map", (), ())
 _ENGINE_FIELDS = {
     "node": {"node_uuid", "node_id", "type_id", "type_ids", "created_at", "updated_at"},
     "edge": {"edge_uuid", "edge_id", "src_uuid", "dst_uuid", "src_id", "dst_id", "created_at", "rel_type_name"},
@@ -190,15 +190,16 @@ def exists_function(call: Expr) -> Expr:
     return call.args[0]
 
 
-@per_clause("UNWIND")
-def unwound_entities(clause: Clause) -> list[Clause] | None:
-    """UNWIND leaves only the id of a node or a relationship, unless it is inside a map."""
-    ((source, variable),) = clause.items
-    if variable.type.kind not in ENTITIES:
-        return None
-    box = Variable("box", Type("map"))
-    clause.items = [Item(text("[x IN {0} | {{ot_: x}}]", source, type=source.type), box)]
-    return [clause, Clause("WITH", items=[Item(Expr(".", (box.use,), "ot_", variable.type), variable)], star=True)]
+@per_branch
+def entity_values_boxed(branch: list[Clause]) -> None:
+    """A variable that gets a node from a list keeps only its id. Inside a map the node stays whole."""
+    for index, clause in enumerate(branch):
+        for expr, variable in clause.items if clause.kind != "RETURN" else ():
+            if variable.type.kind in ENTITIES and expr != variable.use:
+                box = Variable(variable.name, Type("map"))
+                boxed = text("[x IN {0} | {{ot_: x}}]" if clause.kind == "UNWIND" else "{{ot_: {0}}}", expr)
+                clause.items = [Item(boxed, box) if item.variable is variable else item for item in clause.items]
+                substitute(branch[index:], variable, text("{0}.ot_", box.use, type=variable.type))
 
 
 @per_branch
@@ -215,9 +216,9 @@ def entities_matched_again(branch: list[Clause]) -> None:
                 )
             new = Variable(old.name, Type(old.type.kind, nullable=False), origin="MATCH")
             substitute(branch[index:], old, new.use)
-            elements = [Expr(new.type.kind, (_NO_PROPERTIES, TRUE), Element(new, arrow=">"))]
+            elements = [Expr(new.type.kind, (NO_PROPERTIES, TRUE), Element(new, arrow=">"))]
             if new.type.kind == "edge":
-                ends = [Expr("node", (_NO_PROPERTIES, TRUE), Element(Variable(""))) for _ in range(2)]
+                ends = [Expr("node", (NO_PROPERTIES, TRUE), Element(Variable(""))) for _ in range(2)]
                 elements = [ends[0], *elements, ends[1]]
             same = Expr("=", (new.use, old.use), None, BOOLEAN)
             branch.insert(index, Clause("MATCH", [Expr("chain", tuple(elements))], where=same))

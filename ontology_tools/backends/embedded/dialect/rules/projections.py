@@ -198,7 +198,7 @@ def loops_see_only_variables(clause: Clause) -> list[Clause] | None:
 
     def inside(expr: Expr, looping: set[Variable]) -> Expr | None:
         needed = expr.free()
-        if expr.op == "variable" or not looping.isdisjoint(needed) or not any(v.origin for v in needed):
+        if expr.op == "variable" or not looping.isdisjoint(needed) or all(map(_is_plain, needed)):
             return None
         if clause.kind != "MATCH" and not own.isdisjoint(needed):
             raise refusal(
@@ -214,3 +214,7 @@ def loops_see_only_variables(clause: Clause) -> list[Clause] | None:
         return None
     clause.where = TRUE
     return [clause, *aside.clauses(), Clause("WITH", star=True, where=where)]
+
+
+def _is_plain(variable: Variable) -> bool:
+    return not variable.origin and variable.type.kind != "map"

@@ -27,6 +27,7 @@ _WHITE_SPACE = literal(
 )
 _ON_THE_MINUTE = literal(r"^.{10}T\d\d:\d\d($|[^:])")
 _SPELT_OTHERWISE = literal(r"^(\[|-?(\d{8,}\.|0\.000|[\d.]+e|inf)|\d\d:\d\d($|[^:]))")
+_JAVA_FLOAT = literal(r"^\s*[+-]?(NaN|Infinity|[\d.]+([eE][+-]?\d+)?[fFdD])\s*$")
 _MAY_BE_INTEGER = ("any", "number", "integer")
 
 
@@ -140,6 +141,8 @@ def conversions(call: Expr) -> Expr | None:
     if value.type.kind not in ("string", "any"):
         return None
     tidy = call.over([text("toLower(trim(toString({0}), {1}))", value, _WHITE_SPACE)])
+    if call.op == "tofloat()":
+        tidy = unless(text("(toString({0}) =~ {1})", value, _JAVA_FLOAT), "float", tidy)
     return text("(CASE WHEN {0} THEN {1} ELSE {2} END)", is_string(value), tidy, call, type=call.type)
 
 

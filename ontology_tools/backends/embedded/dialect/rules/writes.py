@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import may_share
 from ontology_tools.backends.embedded.dialect.tree import (
+    NO_PROPERTIES,
+    TRUE,
     WRITES,
     Aside,
     Clause,
     Doubt,
+    Element,
     Expr,
     Item,
     Variable,
@@ -164,7 +167,7 @@ def properties_after_writes(branch: list[Clause]) -> None:
     changed: dict[str, dict[Variable, bool]] = defaultdict(dict)
     """By key and owner: whether the new value may differ from row to row."""
     result: list[Clause] = []
-    doubts: set[frozenset[Variable]] = set()
+    doubts: set[frozenset[object]] = set()
     sources = [clause for clause in branch if clause.kind in ("MATCH", "OPTIONAL MATCH", "UNWIND")]
     rows_repeat = len(sources) > 1 or any(len(_elements(clause)) != 1 for clause in sources)
     rows_repeat |= bool(sources) and any(clause.kind == "MERGE" for clause in branch)
@@ -176,8 +179,10 @@ def properties_after_writes(branch: list[Clause]) -> None:
             keys = (key, _EVERY_KEY) if key else tuple(changed)
             for writer, varies in (pair for each in keys for pair in changed.get(each, {}).items()):
                 is_doubtful = (varies and rows_repeat) if writer is reader else _may_be_one(writer, reader)
-                if is_doubtful and frozenset((writer, reader)) not in doubts:
-                    doubts.add(frozenset((writer, reader)))
+                is_merging = "MERGE" in (writer.origin, reader.origin) and not may_share(writer.labels, reader.labels)
+                doubt = frozenset((writer.labels, reader.labels) if is_merging else (writer, reader))
+                if is_doubtful and doubt not in doubts:
+                    doubts.add(doubt)
                     result += _question(result, clause, writer, reader, key)
         if len(doubts) > _MOST_GUARDS:
             raise refusal("a statement that reads so much of what it writes", _TWO_STATEMENTS)
@@ -188,7 +193,7 @@ def properties_after_writes(branch: list[Clause]) -> None:
 def _may_be_one(one: Variable, other: Variable) -> bool:
     if one.type.kind != other.type.kind or "CREATE" in (one.origin, other.origin):
         return False
-    return may_share(one.labels, other.labels)
+    return one.type.kind == "node" or may_share(one.labels, other.labels)
 
 
 def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Variable, key: str) -> list[Clause]:
@@ -206,8 +211,11 @@ def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Va
         f"a statement that reads {subject} after changing it through `{writer.name}`, which may be the same one",
         _TWO_STATEMENTS,
     )
-    if not all(v.origin in ("MATCH", "OPTIONAL MATCH") and _is_in_scope(v, before) for v in (writer, reader)):
-        raise problem
+    if not all("MATCH" in v.origin and _is_in_scope(v, before) for v in (writer, reader)):
+        if may_share(writer.labels, reader.labels):
+            raise problem
+        both = Element(Variable(""), (*writer.labels, *reader.labels))
+        return [guard(Doubt(problem), "MATCH {0}", Expr("node", (NO_PROPERTIES, TRUE), both))]
     question = (
         "WITH {0} AS a, {1} AS b UNWIND [0, 1] AS side WITH CASE WHEN side = 0 THEN a ELSE b END AS x, "
         "count(DISTINCT side) AS n WHERE n > 1 AND x IS NOT NULL"

@@ -13,19 +13,17 @@ from ontology_tools.catalog.coercion import from_json_text
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS, tool_from_config
 from ontology_tools.catalog.inference import sample_for
 from ontology_tools.catalog.live import LiveCatalog
-from ontology_tools.catalog.reading import _misspelt_protection, read_tools
+from ontology_tools.catalog.reading import UNNAMED, misspelt_protection, read_tools
 from ontology_tools.catalog.snapshot import TOOL_LINKS, Finding
 from ontology_tools.catalog.stored import Attachment, StoredCatalog, in_order, name_of, value_of
 from ontology_tools.catalog.tool import Tool, digest_of
-from ontology_tools.catalog.writing import Draft, editing, form_of
+from ontology_tools.catalog.writing import Draft, Form, editing, form_of
 from ontology_tools.errors import DefinitionError, ToolCallError, did_you_mean
 from ontology_tools.execution.result import Result, json_value
 from ontology_tools.execution.runtime import Runtime
 from ontology_tools.operations import maintain
-from ontology_tools.operations.check import examine
+from ontology_tools.operations.check import examine, trial_obstacle
 
-_UNNAMED = "(unnamed)"
-"""What a finding calls a tool that has no name."""
 _LISTS = ("aliases", "examples", *v.LINKS)
 _JSON_TEXT = ("tests", "default", "enum", "minimum", "maximum")
 
@@ -66,8 +64,8 @@ def open_tool(live: LiveCatalog, name: str) -> Opened:
 
 def drafted(runtime: Runtime, config: object) -> Tool:
     """The tool, with its parameters typed from the data. A `Fault` has the keys that lead to what is wrong."""
-    tool = tool_from_config(config)
-    return replace(tool, sample=sample_for(runtime.data, tool.cypher_query or ""))
+    query = tool_from_config(config).cypher_query
+    return tool_from_config(config, sample=sample_for(runtime.data, query or ""))
 
 
 def review(runtime: Runtime, tool: Tool) -> list[Finding]:
@@ -78,12 +76,6 @@ def review(runtime: Runtime, tool: Tool) -> list[Finding]:
         if name not in catalog.tools and name not in catalog.aliases:
             warnings.append(f"It names the tool '{name}', which is missing.{did_you_mean(name, catalog.tools)}")
     return [*examine(runtime, [tool]), *(Finding(tool.name, "warning", warning) for warning in warnings)]
-
-
-def trial_obstacle(runtime: Runtime, tool: Tool) -> str | None:
-    """Why the tool cannot be tried here without a trace, if it cannot."""
-    is_lasting = tool.endpoint and not tool.read_only
-    return runtime.obstacle(tool) or ("what a handler writes cannot be rolled back" if is_lasting else None)
 
 
 def rehearse(runtime: Runtime, tool: Tool, arguments: object, context: Mapping[str, Any]) -> Result:
@@ -145,7 +137,7 @@ def _unchanged_since(stored: StoredCatalog, start: Start) -> Opened:
 
 def _nodes(stored: StoredCatalog, name: str) -> list[Node]:
     """Hand-written ones first."""
-    nodes = stored.tools.get("" if name == _UNNAMED else name, ())
+    nodes = stored.tools.get("" if name == UNNAMED else name, ())
     return sorted(nodes, key=lambda node: (v.ORIGIN in node.properties, node.id))
 
 
@@ -200,7 +192,7 @@ def _misspelt(node: Node, keys: Container[str]) -> dict[str, str]:
     return {
         written: meant
         for written in _foreign(node.properties, keys)
-        if (meant := _misspelt_protection(written)) and meant in keys
+        if (meant := misspelt_protection(written)) and meant in keys
     }
 
 
@@ -238,9 +230,11 @@ def _rewrite(stored: StoredCatalog, name: str, opened: Opened, tool: Tool) -> Ch
     is_same_query = before is not None and before.cypher_query == tool.cypher_query
     kept = {each.edge.id for each in attached if (is_same_query if _is_derived(each) else each.key in untouched)}
 
-    form = form_of(replace(tool, **{_field(key): () for key in untouched}))
+    form = form_of(tool)
+    parameters = [] if "parameters" in untouched else form.parameters
+    links = [(key, target) for key, target in form.links if key not in untouched]
     draft = Draft(stored)
-    draft.put(form._replace(properties=form_of(tool).properties), None, onto, sole_author=True)
+    draft.put(Form(form.properties, parameters, links), None, onto, sole_author=True)
     for each in attached:
         draft.unlink(each.edge)
     for node in copies:
@@ -252,16 +246,13 @@ def _rewrite(stored: StoredCatalog, name: str, opened: Opened, tool: Tool) -> Ch
     return changes
 
 
-def _field(key: str) -> Any:
-    return "declared" if key == "parameters" else key
-
-
 def _untouched_keys(node: Node, before: Tool, tool: Tool) -> set[str]:
     """A key that the node holds as a property is not among them, as a save turns it into edges."""
     keys = {key for key in v.LABEL_OF_KEY if value_of(node, key) is None}
     if before.restricted and not tool.restricted:  # a stray role edge may be what closed it
         keys.discard("roles")
-    return {key for key in keys if getattr(before, _field(key)) == getattr(tool, _field(key))}
+    old, new = before.as_config(), tool.as_config()
+    return {key for key in keys if json.dumps(old.get(key)) == json.dumps(new.get(key))}  # the order counts too
 
 
 def _carry_over(stored: StoredCatalog, attached: list[Attachment], changes: Changes) -> None:

@@ -1,9 +1,18 @@
 """The console: a page at `/` to see, try and write tools, and the JSON routes under `/console/api` that it calls."""
 
-from typing import Any
+from starlette.routing import BaseRoute, Route
 
-from starlette.routing import BaseRoute
+from ontology_tools.server.console import browsing, curating, files, pictures
+from ontology_tools.server.console.api import Api
+from ontology_tools.server.console.viewer import Curators
+from ontology_tools.server.gate import Gate
 
 
-def routes(gate: Any, *, author: bool, author_role: str | None) -> list[BaseRoute]:
-    return []
+def routes(gate: Gate, *, author: bool, author_role: str | None) -> list[BaseRoute]:
+    curators = Curators(gate, author, author_role)
+    api = Api(gate, curators, for_all=[*browsing.ACTIONS, *pictures.ACTIONS], for_curators=curating.ACTIONS)
+    return [
+        Route("/", files.serve),
+        Route("/console/api/{action}", api.answer, methods=["POST"]),
+        Route("/console/{file:path}", files.serve),
+    ]

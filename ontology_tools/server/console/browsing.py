@@ -1,0 +1,192 @@
+"""What anyone may do in the console, within their own view: list, read and run tools."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+from pydantic import NonNegativeInt
+
+from ontology_tools.catalog import vocabulary as v
+from ontology_tools.catalog.access import is_open
+from ontology_tools.catalog.coercion import Unquoted
+from ontology_tools.catalog.snapshot import Catalog, Finding
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.discovery.links import derived_edge
+from ontology_tools.errors import UnknownToolError
+from ontology_tools.execution.result import Result
+from ontology_tools.server.console.viewer import Viewer
+from ontology_tools.syntax.tokens import tokenize
+
+PAGE_SIZE = 50
+_MATCHES, _CHOICES, _RELATED = 100, 200, 8
+Shared = Literal["domain", "capabilities", "requires", "produces", "roles", "for_class", "returns"]
+"""The edges that tools can have in common."""
+
+
+def session(viewer: Viewer) -> dict[str, Any]:
+    catalog, live = viewer.view.catalog, viewer.runtime.live
+    about = {
+        "subject": viewer.identity.subject,
+        "authenticates": viewer.gate.authenticates,
+        "curates": viewer.curates,
+        "stale": live.failing_since is not None,
+    }
+    if not viewer.curates:
+        return about
+    roles = sorted({*_counts(catalog, "roles"), *catalog.role_parents})
+    return about | {"roles": roles[:_CHOICES], "store": live.store.location}
+
+
+def tools(
+    viewer: Viewer,
+    search: str = "",
+    by: Shared | Literal["cluster"] = "domain",
+    value: str = "",
+    page: NonNegativeInt = 0,
+) -> dict[str, Any]:
+    """One page of the tools that match `search`, of those that have `value` under the key `by`."""
+    catalog = viewer.view.catalog
+    faults = _faults(viewer)
+    names, why = [*faults, *catalog.tools], {}
+    if search := search.strip():
+        why = {match.name: match.why for match in viewer.view.search(search, _MATCHES)}
+        part = search.lower().replace(" ", "_")
+        names = list(dict.fromkeys([*sorted((name for name in names if part in name.lower()), key=len), *why]))
+    if value:
+        names = list(filter(_having(catalog, by, value).__contains__, names))
+
+    def row(name: str) -> dict[str, Any]:
+        if name in faults:
+            return {"name": name, "description": faults[name].message, "marks": ["faulty"], "domain": []}
+        return _summary(viewer, catalog.tools[name]) | {"why": why.get(name)}
+
+    names = [name for name in names if name in faults or name in catalog.tools]  # search may have seen a newer catalog
+    return {
+        "tools": [row(name) for name in names[page * PAGE_SIZE : (page + 1) * PAGE_SIZE]],
+        "matching": len(names),
+        "page_size": PAGE_SIZE,
+        "total": len(catalog.tools) + len(faults),
+        "domains": sorted(_counts(catalog, "domain").most_common(_CHOICES)),
+    }
+
+
+def tool(viewer: Viewer, name: str) -> dict[str, Any]:
+    view = viewer.view
+    if fault := _faults(viewer).get(name):
+        return {"name": name, "fault": fault.message}
+    if not viewer.curates and name not in view.catalog.tools and name not in view.catalog.aliases:
+        raise UnknownToolError(f"There is no tool named '{name[:100]}'.")  # the owner's view would tell of a fault
+    found = view.tool(name)
+    obstacle = viewer.runtime.obstacle(found)
+    if found.name not in viewer.identity.view.catalog.tools:
+        obstacle = "your own roles do not include it. View as one of its roles to run it"
+    config = found.as_config()
+    settings = ("endpoint", "version", "aliases", "cost_per_call", "latency_ms", "timeout", "max_rows", "cache_ttl")
+    return (
+        _summary(viewer, found)
+        | inputs(viewer, found)
+        | {
+            "query": list(_highlighted(found.cypher_query or "")),
+            "origin": found.origin,
+            "obstacle": obstacle,
+            "examples": found.examples,
+            "settings": {key: config[key] for key in settings if key in config},
+            "edges": {key: [_edge(found, key, target) for target in getattr(found, key)] for key in v.LINKS},
+            "replacement": view.replacement(found.name),
+            "next": [each["name"] for each in view.next_tools(found.name)[:_RELATED]],
+            "substitutes": [each["name"] for each in view.substitutes(found.name)],
+        }
+    )
+
+
+def suggest(viewer: Viewer, keys: list[Shared | Literal["tools"]], text: str = "") -> list[str]:
+    """Names to complete a field with."""
+    catalog = viewer.view.catalog
+    names = {name for key in keys for name in (catalog.live if key == "tools" else _counts(catalog, key))}
+    text = text.lower()
+    found = [name for name in names if text in name.lower()]
+    return sorted(found, key=lambda name: (not name.lower().startswith(text), name))[:20]
+
+
+async def run(viewer: Viewer, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    start = time.perf_counter()
+    return shown_result(await viewer.gate.call(viewer.identity, name, as_typed(arguments)), start)
+
+
+def as_typed(values: dict[str, Any]) -> dict[str, Any]:
+    """What was typed into a form means what it would on the command line."""
+
+    def unquoted(value: object) -> object:
+        return Unquoted(value) if isinstance(value, str) else value
+
+    return {
+        key: list(map(unquoted, each)) if isinstance(each, list) else unquoted(each) for key, each in values.items()
+    }
+
+
+def shown_result(result: Result, start: float) -> dict[str, Any]:
+    """With its columns listed, since a browser reorders keys that look like numbers."""
+    columns = list(dict.fromkeys(column for row in result.rows for column in row))
+    milliseconds = round((time.perf_counter() - start) * 1000)
+    return result.as_dict() | {"columns": columns, "text": result.text, "milliseconds": milliseconds}
+
+
+def inputs(viewer: Viewer, tool: Tool) -> dict[str, Any]:
+    typed = {each.name for each in tool.declared if each.type}
+    parameters = [
+        each.as_config()
+        | {"name": each.name, "required": each.required}
+        | {"source": "declared" if each.name in typed else "guessed" if each.guessed else "inferred"}
+        for each in viewer.runtime.policy.parameters(tool)
+    ]
+    return {"parameters": parameters, "input_schema": viewer.view.input_schema(tool)}
+
+
+def _faults(viewer: Viewer) -> dict[str, Finding]:
+    findings = viewer.view.catalog.findings if viewer.curates else ()
+    return {finding.tool: finding for finding in findings if finding.severity == "error"}
+
+
+def _counts(catalog: Catalog, key: str) -> Counter[str]:
+    return catalog.memo(("counts", key), lambda: Counter(n for t in catalog.tools.values() for n in getattr(t, key)))
+
+
+def _having(catalog: Catalog, by: str, value: str) -> set[str]:
+    if by == "cluster":
+        from ontology_tools.ontology.clusters import cluster_of
+
+        return {name for name, cluster in cluster_of(catalog).items() if cluster == value}
+    return {name for name, tool in catalog.tools.items() if value in getattr(tool, by)}
+
+
+def _summary(viewer: Viewer, tool: Tool) -> dict[str, Any]:
+    marks = {
+        "writes": not tool.read_only,
+        "restricted": not is_open(tool, viewer.runtime.policy.require_roles),
+        "deprecated": tool.deprecated,
+        "unavailable": not viewer.view.runnable(tool),
+    }
+    return {"name": tool.name, "description": tool.description, "domain": tool.domain, "marks": _held(marks)}
+
+
+def _held(marks: dict[str, bool]) -> list[str]:
+    return [mark for mark, holds in marks.items() if holds]
+
+
+def _edge(tool: Tool, key: str, target: str) -> dict[str, Any]:
+    derived = derived_edge(tool, key, target)
+    return {"name": target, "derived": derived and (derived.reason or derived.confidence)}
+
+
+def _highlighted(query: str) -> Iterator[tuple[str, str]]:
+    """Pairs of a kind and a text, which together spell the query."""
+    end = 0
+    for token in tokenize(query):
+        yield from (("gap", query[end : token.start]), (token.kind, token.text))
+        end = token.end
+    if query[end:]:
+        yield "gap", query[end:]
+
+
+ACTIONS: Iterable[Any] = (session, tools, tool, suggest, run)

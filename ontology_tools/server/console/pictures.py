@@ -1,0 +1,233 @@
+"""Which tools, data models and dependencies a picture shows. It is always few enough to read."""
+
+import itertools
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.tool import Derived, Tool
+from ontology_tools.discovery.links import dependencies, derived_edge
+from ontology_tools.discovery.planning import Plan
+from ontology_tools.errors import UnknownToolError
+from ontology_tools.server.console.layout import NODE_HEIGHT, lay_out
+from ontology_tools.server.console.viewer import Viewer
+
+_MAX_TOOLS, _MAX_ARROWS = 40, 100
+"""More than this is drawn as clusters."""
+_CLUSTERS, _TOOLS_OF_CLUSTER, _MODELS_OF_CLUSTER = 24, 20, 10
+_NEIGHBOURS = 16
+"""At each distance, on each side of the focus."""
+_LABEL_CELLS, _CELL_WIDTH, _PADDING = 28, 7.3, 26
+
+
+class Node(NamedTuple):
+    kind: Literal["tool", "data", "more"]
+    name: str
+    by: str = ""
+    """For `more`: the key under which the tools that are left out name this data model."""
+    left_out: int = 0
+
+
+class Arrow(NamedTuple):
+    """Points the way that work flows."""
+
+    start: Node
+    end: Node
+    key: str
+    derived: Derived | None = None
+
+
+def picture(viewer: Viewer, tool: str | None = None, data: str | None = None, cluster: str | None = None) -> Any:
+    """The neighbourhood of a tool or a data model, one cluster or, with none of these, everything."""
+    catalog = viewer.view.catalog
+    if tool is None and data is not None and data in catalog.tools and Node("data", data) not in _touching(catalog):
+        tool = data  # the search box takes either
+    if tool is not None:
+        if tool not in catalog.tools:
+            raise UnknownToolError(f"There is no tool named '{tool[:100]}'.")
+        return _neighbourhood(catalog, Node("tool", tool))
+    if data is not None:
+        if Node("data", data) not in _touching(catalog):
+            raise UnknownToolError(f"There is no tool or data model named '{data[:100]}'.")
+        return _neighbourhood(catalog, Node("data", data))
+    if cluster is not None:
+        return _one_cluster(catalog, cluster)
+    if len(catalog.live) <= _MAX_TOOLS and len(_arrows(catalog)) <= _MAX_ARROWS:
+        return _drawn(catalog, [Node("tool", name) for name in catalog.live], _arrows(catalog))
+    return _overview(catalog)
+
+
+def plan(viewer: Viewer, goal: str, have: list[str]) -> dict[str, Any]:
+    found = viewer.view.plan(goal, have)
+    catalog = viewer.view.catalog
+    tools = {step.tool: catalog.resolve(step.tool) for step in found.steps}
+    arrows = list(dict.fromkeys(_chain(catalog, found, tools)))
+    nodes = [Node("tool", name) for name in tools]
+    goal_node = Node("tool" if found.goal in tools else "data", found.goal)
+    drawn = _drawn(catalog, nodes, arrows, goal_node) if nodes and len(arrows) <= _MAX_ARROWS else None
+    descriptions = [tool.description for tool in tools.values()]
+    return found.as_dict() | {"cost": f"{found.cost:.12g}", "descriptions": descriptions, "picture": drawn}
+
+
+def _chain(catalog: Catalog, found: Plan, tools: Mapping[str, Tool]) -> Iterator[Arrow]:
+    for step in found.steps:
+        for arrow in _arrows_of(catalog, tools[step.tool]):
+            is_awaited = arrow.key == "depends_on" and arrow.start.name in step.after
+            reaches_goal = step is found.steps[-1] and arrow.end == Node("data", found.goal)
+            if arrow.key == "requires" or is_awaited or reaches_goal:
+                yield arrow
+        for earlier, models in step.after.items():
+            made = (arrow for arrow in _arrows_of(catalog, tools[earlier]) if arrow.key == "produces")
+            yield from (arrow for arrow in made if arrow.end.name in models)
+
+
+def _arrows_of(catalog: Catalog, tool: Tool) -> Iterator[Arrow]:
+    node = Node("tool", tool.name)
+    for needed, derived in dependencies(catalog, tool):
+        yield Arrow(Node("tool", needed.name), node, "depends_on", derived)
+    for model in tool.requires:
+        yield Arrow(Node("data", model), node, "requires", derived_edge(tool, "requires", model))
+    for model in tool.produces:
+        yield Arrow(node, Node("data", model), "produces", derived_edge(tool, "produces", model))
+
+
+def _arrows(catalog: Catalog) -> list[Arrow]:
+    return catalog.memo("arrows", lambda: [a for tool in catalog.live.values() for a in _arrows_of(catalog, tool)])
+
+
+def _touching(catalog: Catalog) -> Mapping[Node, list[Arrow]]:
+    def build() -> dict[Node, list[Arrow]]:
+        touching: dict[Node, list[Arrow]] = {}
+        for arrow in _arrows(catalog):
+            for node in (arrow.start, arrow.end):
+                touching.setdefault(node, []).append(arrow)
+        return touching
+
+    return catalog.memo("arrows by node", build)
+
+
+def _neighbourhood(catalog: Catalog, focus: Node) -> dict[str, Any]:
+    """What leads to the focus and what it leads to, two steps each way."""
+    touching = _touching(catalog)
+    own = touching.get(focus) or list(_arrows_of(catalog, catalog.tools[focus.name]))  # it may be deprecated
+    arrows: list[Arrow] = []
+    left_out = 0
+    for near, far in (("end", "start"), ("start", "end")):
+        frontier = [focus]
+        for _ in range(2):
+            reached: dict[Node, None] = {}
+            for node in frontier:
+                onward = [a for a in (own if node == focus else touching.get(node, ())) if getattr(a, near) == node]
+                share = max(1, _NEIGHBOURS // 2 // len(frontier))
+                shown = onward[: _NEIGHBOURS if node == focus else share]
+                arrows += shown
+                reached |= dict.fromkeys(getattr(arrow, far) for arrow in shown)
+                if (rest := len(onward) - len(shown)) and node.kind == "data":
+                    more = Node("more", node.name, onward[0].key, rest)
+                    arrows.append(Arrow(**{near: node, far: more}, key=more.by))  # type: ignore[arg-type]
+                else:
+                    left_out += rest
+            frontier = [node for node in reached if node != focus]
+    drawn = _drawn(catalog, [focus], list(dict.fromkeys(arrows)), focus)
+    return drawn | {"focus": focus._asdict(), "left_out": left_out}
+
+
+def _one_cluster(catalog: Catalog, cluster: str) -> dict[str, Any]:
+    """Its best connected tools, and the data that most of them share."""
+    touching = _touching(catalog)
+    members = [Node("tool", name) for name, its in _cluster_of(catalog).items() if its == cluster]
+    if not members:
+        raise UnknownToolError(f"There is no cluster named '{cluster[:100]}'. Clusters change with the tools.")
+    tools = sorted(members, key=lambda node: -len(touching.get(node, ())))[:_TOOLS_OF_CLUSTER]
+    near = list(dict.fromkeys(arrow for node in tools for arrow in touching.get(node, ())))
+    models = Counter(node for arrow in near for node in arrow[:2] if node.kind == "data")
+    shown = {*tools, *(node for node, _ in models.most_common(_MODELS_OF_CLUSTER))}
+    arrows = [arrow for arrow in near if arrow.start in shown and arrow.end in shown][:_MAX_ARROWS]
+    return _drawn(catalog, tools, arrows) | {
+        "shown": len(tools),
+        "size": len(members),
+        "left_out": len(near) - len(arrows),
+    }
+
+
+def _overview(catalog: Catalog) -> dict[str, Any]:
+    """The largest clusters, and the pairs of them between which the most work flows."""
+    cluster_of, colours = _cluster_of(catalog), cluster_colours(catalog)
+    sizes = Counter(cluster_of.values())
+    places = {name: place for place, (name, _) in enumerate(sizes.most_common(_CLUSTERS))}
+    flows: Counter[tuple[int, int]] = Counter()
+    makers: dict[str, Counter[int]] = defaultdict(Counter)
+    users: dict[str, Counter[int]] = defaultdict(Counter)
+    for start, end, key, _ in _arrows(catalog):
+        first, second = (places.get(cluster_of[n.name], -1) if n.kind == "tool" else -1 for n in (start, end))
+        if key == "produces":
+            makers[end.name][first] += 1
+        elif key == "requires":
+            users[start.name][second] += 1
+        else:
+            flows[min(first, second), max(first, second)] += 1
+    for model, making in makers.items():
+        for first, second in itertools.product(making, users[model]):
+            flows[min(first, second), max(first, second)] += min(making[first], users[model][second])
+    links = [pair for pair, _ in flows.most_common() if 0 <= pair[0] != pair[1]]
+    return {
+        "overview": [{"name": name, "size": sizes[name], "colour": colours[name]} for name in places],
+        "links": links[:_CLUSTERS],
+        "tools": len(cluster_of),
+        "cluster_count": len(sizes),
+    }
+
+
+def _cluster_of(catalog: Catalog) -> Mapping[str, str]:
+    from ontology_tools.ontology.clusters import cluster_of  # loads numpy
+
+    return cluster_of(catalog)
+
+
+def cluster_colours(catalog: Catalog) -> Mapping[str, int | None]:
+    """Each cluster's place by size, which is its colour on every page."""
+    from ontology_tools.ontology.clusters import UNGROUPED
+
+    names = dict.fromkeys(_cluster_of(catalog).values())
+    return {name: None if name == UNGROUPED else place for place, name in enumerate(names)}
+
+
+def _drawn(catalog: Catalog, first: list[Node], arrows: list[Arrow], focus: Node | None = None) -> dict[str, Any]:
+    nodes = list(dict.fromkeys([*first, *(node for arrow in arrows for node in (arrow.start, arrow.end))]))
+    index = {node: place for place, node in enumerate(nodes)}
+    labels = [f"{node.left_out:,} more" if node.kind == "more" else _shortened(node.name) for node in nodes]
+    widths = [round(_cells(label) * _CELL_WIDTH) + _PADDING for label in labels]
+    layout = lay_out(widths, [(index[arrow.start], index[arrow.end]) for arrow in arrows])
+    cluster_of, colours = _cluster_of(catalog), cluster_colours(catalog)
+    clusters = [cluster_of.get(node.name) if node.kind == "tool" else None for node in nodes]
+    return {
+        "width": layout.width,
+        "height": layout.height,
+        "nodes": [
+            node._asdict()
+            | {"label": label, "x": x, "y": y, "width": width, "height": NODE_HEIGHT, "focus": node == focus}
+            | {"colour": colours.get(cluster or "")}
+            for node, label, (x, y), width, cluster in zip(nodes, labels, layout.corners, widths, clusters, strict=True)
+        ],
+        "arrows": [
+            {"start": index[start], "end": index[end], "key": key, "points": points}
+            | {"derived": derived and (derived.reason or derived.confidence)}
+            for (start, end, key, derived), points in zip(arrows, layout.routes, strict=True)
+        ],
+        "clusters": [{"name": name, "colour": colour} for name, colour in colours.items() if name in clusters],
+    }
+
+
+def _cells(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
+
+
+def _shortened(name: str) -> str:
+    """Cut in the middle, since generated names tend to differ at their ends."""
+    half = _LABEL_CELLS // 2
+    return name if len(name) <= _LABEL_CELLS else f"{name[:half]}…{name[1 - half :]}"
+
+
+ACTIONS: Iterable[Any] = (picture, plan)

@@ -1,0 +1,104 @@
+import { api, session } from "../api.js";
+import { argumentFields } from "../arguments.js";
+import { h, href, icon, text } from "../dom.js";
+import { resultView } from "../results.js";
+import { awaiting, badge, card, confirmed, facts, findingList, heading, linkButton, marks, notice, table, toolLink } from "../widgets.js";
+import { EDGES, SETTINGS, SOURCES } from "../words.js";
+
+export async function toolPage(query) {
+  const tool = await api("tool", { name: query.get("name") ?? "" });
+  const curates = session.curates && !session.viewAs;
+  const { name } = tool;
+  const back = h("a.back", { href: href("") }, "← All tools");
+  if (tool.fault) {
+    const mend = linkButton("Mend it", href("edit", { name }), { kind: "primary", symbol: "pencil" });
+    const why = [h("strong", "This tool is faulty, so agents do not get it. "), tool.fault];
+    return [back, heading(h("span.name", name), null, mend), notice("error", why)];
+  }
+  const actions = [
+    linkButton("Show on the map", href("map", { tool: name }), { symbol: "map" }),
+    curates && linkButton("Make a copy", href("edit", { copy: name })),
+    curates && !tool.origin && linkButton("Edit", href("edit", { name }), { kind: "primary", symbol: "pencil" }),
+  ];
+  const replacement = tool.replacement && [" Use ", toolLink(tool.replacement), " instead."];
+  const check = async () => findingList((await api("check", { name })).findings);
+  return [
+    back,
+    heading(h("span.name", name), [tool.description || "No description.", marks(tool.marks)], actions),
+    tool.marks.includes("deprecated") && notice("warning", ["It is deprecated: agents are not offered it.", replacement]),
+    h(
+      "div.columns",
+      h("div.stack", tryCard(tool), queryCard(tool), parametersCard(tool)),
+      h(
+        "div.stack",
+        curates && card("Checks", awaiting(h("div.stack.close"), "Checking", check)),
+        connectionsCard(tool),
+        aboutCard(tool, curates),
+      ),
+    ),
+  ];
+}
+
+function tryCard(tool) {
+  if (tool.obstacle) return card("Try it", notice("note", `It cannot run here: ${tool.obstacle}.`));
+  const values = Object.create(null);
+  const output = h("div.stack.result");
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const warning = "This is no trial: what the tool changes stays changed.";
+    if (tool.marks.includes("writes") && !(await confirmed(`Run ${tool.name}?`, warning, "Run it"))) return;
+    awaiting(output, "Running", async () => resultView(await api("run", { name: tool.name, arguments: values })));
+  };
+  const fields = argumentFields(tool.input_schema, values);
+  const run = h("div.row", h("button.button.primary", icon("play"), "Run"), !fields.length && h("span.muted", "It takes no input."));
+  return card("Try it", h("form.stack", { onsubmit }, fields.length > 0 && h("div.grid", fields), run), output);
+}
+
+function queryCard({ query }) {
+  const tokens = query.map(([kind, spelling]) => h("span", { class: `token-${kind}` }, spelling));
+  return query.length > 0 && card("Query", h("pre.code", { tabindex: 0 }, tokens));
+}
+
+function parametersCard({ parameters }) {
+  const rows = parameters.map((each) => [
+    h("code", each.name),
+    [each.items ? `list of ${each.items}` : each.type, " ", each.source !== "declared" && badge(...SOURCES[each.source])],
+    each.bind ? ["The caller’s ", h("code", each.bind)] : each.required ? "Required" : optional(each),
+    [each.description, each.enum && h("p.hint", `One of ${each.enum.map(text).join(", ")}`)],
+  ]);
+  return rows.length > 0 && card("Parameters", table("Parameters", ["Name", "Type", "Value", "Meaning"], rows));
+}
+
+const optional = (parameter) => (parameter.default == null ? "Optional" : ["Default ", h("code", text(parameter.default))]);
+
+function connectionsCard({ edges, next, substitutes }) {
+  const chip = (address, { name, derived }) =>
+    h("a.chip", { href: address, class: derived && "derived", title: derived && `Derived: ${derived}` }, name);
+  const addressOf = (key, name) => (EDGES[key].toTools ? href("tool", { name }) : href("", { by: key, value: name }));
+  const tools = (names) => names.map((name) => chip(href("tool", { name }), { name }));
+  const alike = substitutes.filter((name) => !edges.similar_to.some((edge) => edge.name === name));
+  const groups = [
+    ...Object.keys(EDGES).map((key) => [EDGES[key].label, edges[key].map((edge) => chip(addressOf(key, edge.name), edge))]),
+    ["Can run next", tools(next)],
+    ["Alternatives", tools(alike)],
+  ].filter(([, chips]) => chips.length);
+  const hasDerived = Object.values(edges).some((each) => each.some((edge) => edge.derived));
+  return card(
+    "Connections",
+    groups.length ? facts(groups.map(([label, chips]) => [label, h("div.row.close", chips)])) : h("p.muted", "None yet."),
+    hasDerived && h("p.hint", "Dashed ones were derived from the query."),
+  );
+}
+
+function aboutCard({ origin, settings, examples }, curates) {
+  const shown = (value) => [value].flat().map(text).join(", ");
+  return card(
+    "About",
+    facts([
+      ["Origin", origin ? h("code", origin) : "Written in the graph"],
+      ...Object.entries(settings).map(([key, value]) => [SETTINGS[key].label, `${shown(value)}${SETTINGS[key].unit ?? ""}`]),
+      examples.length > 0 && ["Asked as", examples.map((example) => h("p", `“${example}”`))],
+    ]),
+    origin && curates && h("p.hint", "It comes from a file. To change it, edit that file and load it again."),
+  );
+}

@@ -1,0 +1,111 @@
+// Draws what the server has laid out. Each box is a link, so the picture works by keyboard.
+
+import { count, h, href, icon, svg } from "./dom.js";
+
+const COLOURS = 10;
+const LEAST_SCALE = 0.7;
+const VERBS = { requires: "is needed by", produces: "produces", depends_on: "runs before" };
+
+export const colourClass = (colour) => (colour == null ? "uncoloured" : `colour${colour % COLOURS}`);
+
+export const clusterLink = ({ name, colour }) =>
+  h("a.key", { href: href("map", { cluster: name }), class: colourClass(colour) }, h("i.dot"), name);
+
+/** `addressOf` gives the page that a tool or a data model leads to. */
+export function flowPicture(picture, addressOf) {
+  const arrows = picture.arrows.map((arrow) => drawArrow(arrow, picture.nodes));
+  const inReadingOrder = picture.nodes.map((node, place) => [node, place]).sort(([a], [b]) => a.x - b.x || a.y - b.y);
+  const boxes = inReadingOrder.map(([node, place]) => {
+    const own = arrows.filter((_, number) => [picture.arrows[number].start, picture.arrows[number].end].includes(place));
+    const light = (isOn) => () => own.forEach((arrow) => arrow.classList.toggle("lit", isOn));
+    const events = { onmouseenter: light(true), onmouseleave: light(false), onfocus: light(true), onblur: light(false) };
+    const address = node.kind === "more" ? href("", { by: node.by, value: node.name }) : addressOf(node);
+    return drawBox(node, { href: address, ...events });
+  });
+  const head = svg(
+    "marker",
+    { id: "head", viewBox: "0 0 8 8", refX: 7.5, refY: 4, markerWidth: 8, markerHeight: 8, orient: "auto" },
+    svg("path", { d: "M0 .8 8 4 0 7.2z" }),
+  );
+  head.setAttribute("markerUnits", "userSpaceOnUse");
+  const key = [
+    h("span.key", h("i.sample.tool"), "Tool"),
+    h("span.key", h("i.sample.data"), "Data"),
+    picture.arrows.some((arrow) => arrow.key === "depends_on") && h("span.key", h("i.line.depends_on"), "Runs before"),
+    picture.arrows.some((arrow) => arrow.derived) && h("span.key", h("i.line.derived"), "Derived from the query"),
+    picture.clusters.length > 0 && [h("span.muted.divided", "Clusters"), picture.clusters.slice(0, 12).map(clusterLink)],
+  ];
+  return frame(picture, [head, arrows, boxes], key);
+}
+
+function drawBox({ kind, name, label, x, y, width, height, colour, focus }, attributes) {
+  const title = { tool: `Tool ${name}`, data: `Data ${name}`, more: `${label} tools` }[kind];
+  return svg(
+    `a.box.${kind}.${colourClass(colour)}`,
+    { class: focus && "focus", ...attributes },
+    svg("title", title),
+    svg("rect", { x, y, width, height, rx: kind === "data" ? height / 2 : 7 }),
+    svg("text", { x: x + width / 2, y: y + height / 2 }, label),
+  );
+}
+
+function drawArrow({ start, end, key, points, derived }, nodes) {
+  const curves = points.slice(1).map(([x, y], place) => {
+    const [fromX, fromY] = points[place];
+    return `C${(fromX + x) / 2} ${fromY} ${(fromX + x) / 2} ${y} ${x} ${y}`;
+  });
+  const meaning = `${nodes[start].label} ${VERBS[key]} ${nodes[end].label}${derived ? ` (derived: ${derived})` : ""}`;
+  const attributes = { class: derived && "derived", d: `M${points[0]}${curves.join("")}`, "marker-end": "url(#head)" };
+  return svg(`path.arrow.${key}`, attributes, svg("title", meaning));
+}
+
+/** The clusters on a ring, sized by their tools. A line joins two that pass work to each other. */
+export function clusterPicture({ overview, links }) {
+  const size = { width: 1100, height: overview.length > 8 ? 660 : 420 };
+  const largest = overview[0].size;
+  const ring = overview.length > 1 ? size.height / 2 - 50 : 0;
+  const places = overview.map((_, place) => {
+    const angle = (2 * Math.PI * (place + 0.5)) / overview.length;
+    return [size.width / 2 + Math.sin(angle) * ring * 1.05, size.height / 2 - Math.cos(angle) * ring];
+  });
+  const centre = [size.width / 2, size.height / 2];
+  const lines = links.map(([a, b]) => svg("path.arrow", { d: `M${places[a]}Q${centre} ${places[b]}` }));
+  const bubbles = overview.map(({ name, size: tools, colour }, place) => {
+    const [x, y] = places[place];
+    const r = 15 + 12 * Math.sqrt(tools / largest);
+    const side = x < centre[0] - 1 ? -1 : 1;
+    const slope = ((y - centre[1]) / (ring || 1)) ** 7 * r; // near the poles, labels step aside for the next bubble
+    const label = name.length > 26 ? `${name.slice(0, 25)}…` : name;
+    return svg(
+      `a.box.tool.${colourClass(colour)}`,
+      { href: href("map", { cluster: name }) },
+      svg("title", `Cluster ${name}, ${count(tools, "tool")}`),
+      svg("circle", { cx: x, cy: y, r }),
+      svg("text", { x, y }, tools),
+      svg("text.label", { x: x + side * (r + 8), y: y + slope, class: side < 0 ? "left" : "right" }, label),
+    );
+  });
+  const key = h("span.muted", "A circle is a cluster, with its number of tools. Lines join those that work together most.");
+  return frame(size, [lines, bubbles], key);
+}
+
+/** Fits the drawing to the page, as far as its text stays legible. Beyond that it scrolls. */
+function frame({ width, height }, content, key) {
+  const drawing = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "Tool graph" }, content);
+  const canvas = h("div.canvas", drawing);
+  let scale = 1;
+  const zoom = (wanted) => {
+    scale = Math.min(2, Math.max(0.25, wanted));
+    drawing.setAttribute("width", Math.floor(width * scale));
+    drawing.setAttribute("height", Math.floor(height * scale));
+  };
+  const fitting = new ResizeObserver(([{ contentRect }]) => {
+    zoom(Math.min(1.1, Math.max(LEAST_SCALE, contentRect.width / width)));
+    fitting.disconnect();
+  });
+  fitting.observe(canvas);
+  const control = (label, symbol, factor) =>
+    h("button.button.quiet", { "aria-label": label, onclick: () => zoom(scale * factor) }, icon(symbol));
+  const controls = h("div.row", control("Zoom out", "minus", 0.8), control("Zoom in", "plus", 1.25));
+  return h("figure.picture", canvas, h("figcaption", h("div.keys", key), controls));
+}

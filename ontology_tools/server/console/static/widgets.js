@@ -1,0 +1,95 @@
+import { count, fill, h, href, icon } from "./dom.js";
+
+const MARKS = {
+  faulty: ["Faulty", "error", "It is not served until it is mended."],
+  writes: ["Writes", "warning", "It can change data."],
+  restricted: ["Restricted", "note", "Only some roles may use it."],
+  deprecated: ["Deprecated", "plain", "It still runs by name, but agents are not offered it."],
+  unavailable: ["Cannot run here", "plain", "This server will not run it. Its page says why."],
+};
+const CONFIDENCE = {
+  EXTRACTED: ["Extracted", "good", "Read straight from the graph."],
+  INFERRED: ["Inferred", "note", "Ranked or derived."],
+  AMBIGUOUS: ["Ambiguous", "warning", "It rests on a guess."],
+};
+
+export const badge = (label, tone = "plain", title) => h("span.badge", { class: tone, title }, label);
+export const marks = (names) => names.map((name) => badge(...MARKS[name]));
+export const confidence = (name) => badge(...CONFIDENCE[name]);
+export const toolLink = (name) => h("a.name", { href: href("tool", { name }) }, name);
+export const spinner = (label) => h("p.spinner", { role: "status" }, `${label}…`);
+
+export const button = (label, onclick, { kind, symbol } = {}) =>
+  h("button.button", { type: "button", class: kind, onclick }, symbol && icon(symbol), label);
+
+export const linkButton = (label, address, { kind, symbol } = {}) =>
+  h("a.button", { href: address, class: kind }, symbol && icon(symbol), label);
+
+export const heading = (title, lead, ...actions) =>
+  h("div.heading", h("div", h("h1", title), lead && h("p.lead", lead)), h("div.row", actions));
+
+export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
+
+export const empty = (symbol, title, explanation, ...actions) =>
+  h("section.card.empty", icon(symbol), h("h2", title), h("p.muted", explanation), h("div.row", actions));
+
+/** `tone` is error, warning, note or good. */
+export const notice = (tone, content, ...actions) =>
+  h(
+    "div.notice",
+    { class: tone, role: tone === "error" && "alert" },
+    icon(tone === "good" ? "check" : tone),
+    h("div", content),
+    actions,
+  );
+
+export const facts = (pairs) => h("dl.facts", pairs.filter(Boolean).map(([term, value]) => [h("dt", term), h("dd", value)]));
+
+export const table = (label, columns, rows) =>
+  h(
+    "div.table",
+    { role: "region", "aria-label": label, tabindex: 0 },
+    h(
+      "table",
+      h("thead", h("tr", columns.map((column) => h("th", { scope: "col" }, column)))),
+      h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))),
+    ),
+  );
+
+export const findingList = (findings) =>
+  findings.length
+    ? findings.map((finding) => notice(finding.severity, finding.message))
+    : notice("good", "No problems found.");
+
+export const leftOut = (total, shown, command) =>
+  total > shown && h("p.muted", `${count(total - shown, "other")} not shown. `, h("code", command), " lists them all.");
+
+/** Shows a spinner in `place`, then what `work` gives, or why it failed. Of several at once, the last one started wins. */
+export function awaiting(place, label, work) {
+  const waiting = spinner(label);
+  fill(place, waiting);
+  work()
+    .catch((error) => notice("error", error.message))
+    .then((content) => place.contains(waiting) && fill(place, content));
+  return place;
+}
+
+export function confirmed(title, explanation, action) {
+  return new Promise((resolve) => {
+    const onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    };
+    const choices = [button("Cancel", () => dialog.close()), button(action, () => dialog.close("yes"), { kind: "danger" })];
+    const content = h("div.stack", h("h2", title), h("p.muted", explanation), h("div.row.end", choices));
+    const dialog = h("dialog", { "aria-label": title, onclose }, content);
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+}
+
+export function toast(message) {
+  const shown = h("p", icon("check"), message);
+  fill(document.getElementById("toast"), shown);
+  setTimeout(() => shown.remove(), 5000);
+}

@@ -49,7 +49,9 @@ def analyze(
     for tool, cluster in grouping.cluster_of.items():
         members[cluster].append(tool)
     survey = Survey(data) if data else None
-    stored = survey.catalog if survey and store is data else store and StoredCatalog.read(store)
+    stored = None
+    if store:
+        stored = survey.catalog if survey and store is data else StoredCatalog.read(store)
     return Analysis(
         [Cluster(name, tools) for name, tools in members.items()],
         [Hub(name, len(network_of(catalog)[name]), grouping.cluster_of[name]) for name in grouping.hubs],

@@ -57,5 +57,14 @@ def plural_verb(phrase: str) -> str:
     return first + space + rest
 
 
+def doers(phrase: str) -> str | None:
+    """The people who did this: `acted in` gives `actors`. None unless it starts with a verb in the past."""
+    first = phrase.partition(" ")[0]
+    root = {"wrote": "writ", "drove": "driv", "taught": "teach", "sang": "sing"}.get(first)
+    if root is None and re.fullmatch(r"[a-z]+[^eir]ed", first):
+        root = first.removesuffix("ed")
+    return root and root + ("ors" if re.search(r"(ct|at|[ds]it)$", root) else "ers")
+
+
 def listed(items: list[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

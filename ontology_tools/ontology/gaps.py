@@ -57,13 +57,8 @@ def _unreached(catalog: Catalog, queries: Iterable[Patterns], survey: Survey) ->
     labels = {name for tool in catalog.live.values() if tool.endpoint for name in (*tool.for_class, *tool.produces)}
     types: set[str] = set()
     for patterns in queries:
-        labels.update(*patterns.labels.values())
+        labels.update(*(survey.labels_of(patterns, variable) for variable in patterns.labels))
         types.update(*patterns.types.values())
-        for hop in patterns.hops:
-            for node, at_start in ((hop.start, True), (hop.end, False)):
-                if not patterns.labels[node.variable]:
-                    for side in (at_start,) if hop.directed else (True, False):
-                        labels |= survey.far_labels(hop.edge.names, at_start=side)
     remedy = "`generate --include` writes tools for it."
     for label in survey.labels:
         if label not in labels:

@@ -1,13 +1,13 @@
 """What a graph's data holds, apart from any catalog in it. Every query here is bounded in rows and in time."""
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from ontology_tools.backends.protocol import Backend, Bounds
 from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.stored import StoredCatalog
+from ontology_tools.syntax.patterns import Patterns
 from ontology_tools.syntax.tokens import quote_name
 
 SAMPLE_SIZE = 200
@@ -61,8 +61,17 @@ class Survey:
             self._ends[type] = sorted(filter(set(self.labels).issuperset, pairs))
         return self._ends[type]
 
-    def far_labels(self, types: Iterable[str], *, at_start: bool) -> set[str]:
-        return {pair[0 if at_start else 1] for type in types for pair in self.ends(type)}
+    def labels_of(self, patterns: Patterns, variable: str) -> list[str]:
+        """As the query gives them, or else as the data has them at that end of its relationships."""
+        if written := patterns.labels[variable]:
+            return list(written)
+        options = []
+        for hop in patterns.hops:
+            for side, node in enumerate((hop.start, hop.end)):
+                if node.variable == variable and hop.edge.names and not hop.edge.open_ended:
+                    pairs = [pair for name in hop.edge.names for pair in self.ends(name)]
+                    options.append({pair[side] for pair in pairs} if hop.directed else set().union(*pairs))
+        return sorted(set.intersection(*options)) if options else []
 
     def rows(self, query: str) -> list[dict[str, Any]]:
         return self._graph.run(query, bounds=_BOUNDS).rows

@@ -1,0 +1,47 @@
+"""`generate`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ontology_tools.cli.app import BUILD, Json, command
+from ontology_tools.cli.output import print_json, say
+from ontology_tools.cli.session import Session
+
+Names = list[str] | None
+
+
+@command("generate", BUILD)
+def generate(
+    session: Session,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.", show_default=False)],
+    ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the classes from this RDF file.")] = None,
+    include: Annotated[Names, typer.Option(metavar="NAME", help="Only this label or type. Repeatable.")] = None,
+    exclude: Annotated[
+        Names, typer.Option(metavar="NAME", help="Leave out this label, type or Label.property. Repeatable.")
+    ] = None,
+    scope: Annotated[
+        str | None, typer.Option(metavar="PROPERTY", help="Hold every node to the caller's value of this property.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write tool files from the data's own schema, or from an ontology."""
+    registry = session.registry(may_be_new=ontology is not None)
+    report = registry.generate(out, ontology=ontology, include=include or (), exclude=exclude or (), scope=scope)
+    unscoped = " Its tools may not be scoped." if scope else ""
+    warnings = [
+        *report.notes,
+        *(
+            f"{path} was edited, so it is left as it is. Delete it to have it rewritten.{unscoped}"
+            for path in report.kept
+        ),
+        *(f"{path} is from an earlier run. Delete it unless you still want it.{unscoped}" for path in report.stale),
+    ]
+    for warning in warnings:
+        say(warning, style="yellow")
+    say(f"Tools: {len(report.tools)}. Files written: {len(report.written)}, unchanged: {len(report.unchanged)}.")
+    say(f"Review them, then run: ontology-tools load {shlex.quote(str(out))}")
+    if as_json:
+        print_json(report.as_dict())

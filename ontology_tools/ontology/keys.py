@@ -1,0 +1,66 @@
+"""Which properties tell a label's nodes apart."""
+
+from collections.abc import Iterable, Sequence
+
+from ontology_tools.ontology.english import words
+from ontology_tools.ontology.survey import Properties
+
+_CODES = {"id", "key", "code", "sku", "slug", "uuid", "guid", "uri", "iri", "isbn", "number", "no", "ref", "identifier"}
+_NAMES = {"name", "title", "label", "username", "email"}
+_CONVINCING = 20
+"""Among fewer nodes than this, any property may be unique by chance."""
+_LONGEST = 200
+_UNTELLING = 5
+
+
+def rank(label: str, key: str) -> int:
+    """How much the name of a property sounds like this label's key. 0 is the most."""
+    parts, own = words(key).split() or [key], words(label).split()
+    is_own = parts[:-1] in ([], own, own[-1:])
+    if parts[-1] in _CODES or "".join(parts) == "".join([*own, "id"]):
+        return (0 if parts[-1].endswith("id") else 1) if is_own else 4
+    if parts[-1] in _NAMES:
+        return 2 if is_own and parts[-1] in ("name", "title") else 3
+    return _UNTELLING
+
+
+def sounds_like_key(label: str, key: str) -> bool:
+    return rank(label, key) <= 3
+
+
+def is_name(key: str) -> bool:
+    return not _NAMES.isdisjoint(words(key).split()[-1:])
+
+
+def is_code(key: str) -> bool:
+    return not _CODES.isdisjoint(words(key).split()[-1:])
+
+
+def distinctness(nodes: Sequence[Properties], key: str, within: str | None = None) -> float:
+    """1 if every node has a value of its own, among the nodes that agree on `within`. Only texts and integers count."""
+    held = [node for node in nodes if key in node]
+    if {type(node[key]) for node in held} not in ({str}, {int}):
+        return 0
+    return len({(node[key], repr(node.get(within or ""))) for node in held if len(str(node[key])) <= _LONGEST}) / len(
+        nodes
+    )
+
+
+def identifies(label: str, nodes: Sequence[Properties], key: str) -> bool:
+    return (sounds_like_key(label, key) or len(nodes) >= _CONVINCING) and distinctness(nodes, key) == 1
+
+
+def key_of(label: str, nodes: Sequence[Properties], keys: Iterable[str], within: str | None = None) -> str | None:
+    """The best of these properties to look a node up by. With no nodes to go by, only names count."""
+
+    def merit(key: str) -> tuple[bool, bool, int, bool, str]:
+        share, is_text = distinctness(nodes, key, within) if nodes else 1, any(type(n.get(key)) is str for n in nodes)
+        is_telling = sounds_like_key(label, key)
+        return not (is_telling and share >= 0.5), share < 1, rank(label, key), not is_text, key
+
+    def will_do(key: str) -> bool:
+        share = distinctness(nodes, key, within) if nodes else sounds_like_key(label, key)
+        is_text = any(type(node.get(key)) is str for node in nodes)
+        return share > 0 if sounds_like_key(label, key) else share == 1 and (is_text or is_code(key))
+
+    return min(filter(will_do, keys), key=merit, default=None)

@@ -1,0 +1,180 @@
+"""An outline, filled in from a sample of the data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from ontology_tools.backends.schema import property_types
+from ontology_tools.catalog import vocabulary as v
+from ontology_tools.catalog.coercion import TEMPORAL_TYPES
+from ontology_tools.catalog.stored import is_tool
+from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
+from ontology_tools.execution.result import EMBEDDING_LENGTH
+from ontology_tools.ontology import keys
+from ontology_tools.ontology.english import words
+from ontology_tools.ontology.outline import Choice, Kind, Outline, Property, Relation
+from ontology_tools.ontology.survey import SAMPLE_SIZE, Properties, Survey
+from ontology_tools.progress import Progress
+from ontology_tools.syntax.tokens import quote_name
+
+MOST_CHOICES = 12
+_LONGEST_CHOICE = 60
+_EDGES_SAMPLED = 50
+_COMPARABLE = {"string", "integer", "float", "boolean", *TEMPORAL_TYPES}
+_VECTOR = re.compile(r"embedding|\bvectors?\b|\b(emb|vec)\b")
+_SECRET = re.compile(r"\b(password|passwd|secret|(api|private) ?key|(access|refresh|auth) token)s?\b")
+
+
+class Sampler:
+    """What cannot be read or safely offered is left out, with a line in `notes`."""
+
+    def __init__(self, survey: Survey, choice: Choice, scope: str | None, notes: list[str], progress: Progress) -> None:
+        self._survey, self._choice, self._scope, self._notes, self._progress = survey, choice, scope, notes, progress
+
+    def bare_outline(self) -> Outline:
+        """The data's own labels, and the relationships between them."""
+        relations = []
+        for done, name in enumerate(self._survey.types, 1):
+            with self._or_left_out(name):
+                relations += [Relation(name, *ends) for ends in self._survey.ends(name)]
+            self._progress("Finding relationships", done, len(self._survey.types))
+        return Outline({label: Kind(label, (label,)) for label in self._survey.labels}, relations)
+
+    def filled(self, outline: Outline, *, shares_catalog: bool) -> Outline:
+        kinds = []
+        for done, kind in enumerate(outline.kinds.values(), 1):
+            with self._or_left_out(kind.name):
+                kinds.append(self._kind(replace(kind, marks=self._marks(kind, shares_catalog))))
+            self._progress("Sampling nodes", done, len(outline.kinds))
+        outline = self._scoped(outline.among(kinds))
+        relations = []
+        for done, relation in enumerate(outline.relations, 1):
+            with self._or_left_out(relation.type):
+                relations.append(self._relation(relation, outline.kinds[relation.start], outline.kinds[relation.end]))
+            self._progress("Sampling relationships", done, len(outline.relations))
+        return replace(outline, relations=relations)
+
+    @contextmanager
+    def _or_left_out(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except QueryError as error:
+            self._notes.append(f":{name} is left out. {error}")
+
+    def _marks(self, kind: Kind, shares_catalog: bool) -> tuple[str, ...]:
+        shared = v.LABELS.intersection(kind.labels)
+        ours = [node for label in shared for node in self._survey.catalog.labelled(label)]
+        if not all(v.OWNED in node.properties or is_tool(node) for node in ours):
+            raise QueryError("Hand-written catalog nodes have that label too. Keep the tools apart with --catalog.")
+        if not (ours or (shared and shares_catalog)):
+            return ()
+        return (v.OWNED, "cypher_query", "endpoint") if "Tool" in shared else (v.OWNED,)
+
+    def _kind(self, kind: Kind) -> Kind:
+        kind.pattern("n")  # raises if Cypher cannot spell it
+        nodes = [node for label in kind.labels for node in self._survey.nodes(label)]
+        found = self._properties([kind.name, *kind.labels, *kind.ancestors], nodes, kind.properties)
+        eligible = [name for name, each in found.items() if each.type in ("string", "integer") and name != self._scope]
+        key = kind.key if kind.key in eligible else keys.key_of(kind.name, nodes, eligible, self._scope)
+        if kind.properties:  # the ontology says what there is to show
+            found = {name: each for name, each in found.items() if name in (*kind.properties, key, self._scope)}
+        is_unique = key is not None and bool(nodes) and keys.distinctness(nodes, key, self._scope) == 1
+        kind = replace(kind, properties=found, key=key, is_key_unique=is_unique)
+        if self._scope:
+            return kind
+        choices = {name: self._choices(kind, each, nodes) for name, each in found.items()}
+        properties = {name: replace(each, choices=choices[name]) for name, each in found.items()}
+        return replace(kind, properties=properties, example=_fullest(nodes, key))
+
+    def _properties(
+        self, owners: list[str], sample: Sequence[Properties], declared: Mapping[str, Property]
+    ) -> dict[str, Property]:
+        """The data's type wins over a declared one, as it is what a parameter will be compared with."""
+        found = dict(declared)
+        for name, types in property_types(sample).items():
+            found[name] = replace(declared.get(name, Property(name)), type=_one_type(types))
+            if "other" in types or any(_is_vector(name, each.get(name)) for each in sample):
+                del found[name]
+        kept = {}
+        for name in sorted(found):
+            is_excluded = [self._choice.excludes_property(owner, name) for owner in owners]
+            if name == self._scope or not (any(is_excluded) or name.startswith(v.PREFIX)):
+                with self._or_left_out(f"{owners[0]}.{name}"):
+                    quote_name(name)
+                    if _SECRET.search(words(name)):
+                        raise QueryError("It sounds like a secret. Add it to a query yourself if it is not.")
+                    kept[name] = found[name]
+        return kept
+
+    def _choices(self, kind: Kind, each: Property, nodes: list[Properties]) -> tuple[Any, ...]:
+        """The sample only suggests an enum. It must hold every value, or a tool would refuse a good one."""
+        if each.choices or each.type != "string" or each.name == kind.key or keys.is_name(each.name):
+            return each.choices if each.type == "string" else ()
+        held = [node[each.name] for node in nodes if each.name in node]
+        values = list(set(held))
+        if len(values) > min(MOST_CHOICES, len(held) / 2):
+            return ()
+        if len(nodes) >= SAMPLE_SIZE:
+            value = f"n.{quote_name(each.name)}"
+            where = " AND ".join([f"{value} IS NOT NULL", *kind.guards("n")])
+            query = f"MATCH {kind.pattern('n')} WHERE {where} RETURN DISTINCT {value} AS value LIMIT {MOST_CHOICES + 1}"
+            values = []
+            with suppress(QueryError):
+                values = [row["value"] for row in self._survey.rows(query)]
+        are_short = all(isinstance(value, str) and len(value) <= _LONGEST_CHOICE for value in values)
+        return tuple(sorted(values)) if are_short and len(values) <= MOST_CHOICES else ()
+
+    def _scoped(self, outline: Outline) -> Outline:
+        """Without the classes that the scope could not hold to one tenant."""
+        if not (scope := self._scope):
+            return outline
+        held = {name: kind.properties[scope].type for name, kind in outline.kinds.items() if scope in kind.properties}
+        types = Counter(each for each in held.values() if each in ("string", "integer"))
+        if not types:
+            hint = did_you_mean(scope, {name for kind in outline.kinds.values() for name in kind.properties} - {scope})
+            raise DefinitionError(f"No label has a text or integer property `{scope}` to scope by.{hint}")
+        ((common, _),) = types.most_common(1)
+        if others := [name for name in outline.kinds if held.get(name) != common]:
+            names = ", ".join(f":{name}" for name in others)
+            self._notes.append(f"Left out, with their relationships, as they have no {common} `{scope}`: {names}.")
+        kinds = (
+            replace(kind, properties={name: each for name, each in kind.properties.items() if name != scope})
+            for kind in outline.kinds.values()
+            if held.get(kind.name) == common
+        )
+        return replace(outline.among(kinds), scope=Property(scope, common))
+
+    def _relation(self, relation: Relation, start: Kind, end: Kind) -> Relation:
+        pattern = f"{start.pattern('a')}-[r:{quote_name(relation.type)}]->{end.pattern('b')}"
+        where = " AND ".join([*start.guards("a"), *end.guards("b")])
+        query = f"MATCH {pattern}{where and f' WHERE {where}'} RETURN a, r, b LIMIT {_EDGES_SAMPLED}"
+        rows = self._survey.rows(query) if relation.type in self._survey.types else []
+        properties = self._properties([relation.type], [row["r"].properties for row in rows], {})
+        if self._scope or not rows:
+            return replace(relation, properties=properties)
+        starts, ends = ([row[side].properties for row in rows] for side in "ab")
+        return replace(relation, properties=properties, example=(_fullest(starts, start.key), _fullest(ends, end.key)))
+
+
+def _one_type(types: frozenset[str]) -> str:
+    if types == {"integer", "float"}:
+        return "float"
+    return min(types) if len(types) == 1 and types <= _COMPARABLE else ""
+
+
+def _is_vector(name: str, value: object) -> bool:
+    if not isinstance(value, list) or not all(type(item) in (int, float) for item in value):
+        return False
+    return len(value) >= EMBEDDING_LENGTH or bool(_VECTOR.search(words(name)))
+
+
+def _fullest(nodes: Iterable[Properties], key: str | None) -> Properties:
+    """The same node whatever order the engine gave them in."""
+    return min(
+        nodes,
+        key=lambda node: (key not in node, -len(node), repr(node.get(key or "", sorted(node.items())))),
+        default={},
+    )

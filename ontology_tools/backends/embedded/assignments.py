@@ -4,6 +4,7 @@ Once stored, a mangled value can leave no trace. So the type of each assigned ex
 from its text where that is plain, and otherwise from the engine's plan for a read of the same shape.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import graphforge
@@ -20,6 +21,7 @@ from ontology_tools.syntax.tokens import Kind, Token
 _TEMPORAL_FUNCTIONS = {"date", "datetime", "localdatetime", "time", "localtime", "duration"}
 _LIST_FUNCTIONS = {"collect", "split", "range", "keys", "labels"}
 _SCALAR_FUNCTIONS = {"tostring", "tointeger", "tofloat", "toboolean", "size"}
+_SCALAR_LITERALS = (["string"], ["number"], ["-", "number"], ["TRUE"], ["FALSE"], ["NULL"])
 _Families = dict[str, Family | None]
 
 
@@ -62,13 +64,11 @@ def _handles_complex_values(statement: Patterns, parameters: Row, held: set[str]
     """False only if no list or temporal value can arise in it."""
     if any(isinstance(value, list | dict) for value in parameters.values()):
         return True
+    makers = _TEMPORAL_FUNCTIONS | _LIST_FUNCTIONS
     return any(
         (token.tag == "[" and statement.at(index - 1).tag != "-")
-        or (token.tag in ("=", "+=") and statement.at(index - 2).tag != "." and held)
-        or (
-            token.kind is Kind.NAME
-            and (token.name in held or token.text.lower() in _TEMPORAL_FUNCTIONS | _LIST_FUNCTIONS)
-        )
+        or (token.tag in ("=", "+=") and statement.at(index - 2).tag != "." and held)  # SET n = m
+        or (token.kind is Kind.NAME and (token.name in held or token.text.lower() in makers))
         for index, token in enumerate(statement.tokens)
     )
 
@@ -88,10 +88,7 @@ def _evident(key: str | None, expression: list[Token], parameters: Row, earlier:
         return {name: family_of_value(value) for name, value in values.items()}
     if key is None:
         return None
-    if (
-        shape in (["string"], ["number"], ["-", "number"], ["TRUE"], ["FALSE"], ["NULL"])
-        or function in _SCALAR_FUNCTIONS
-    ):
+    if shape in _SCALAR_LITERALS or function in _SCALAR_FUNCTIONS:
         return {}
     if shape == ["["] or function in _LIST_FUNCTIONS:
         return {key: "list"}
@@ -103,10 +100,12 @@ def _evident(key: str | None, expression: list[Token], parameters: Row, earlier:
 def _planned(
     engine: graphforge.GraphForge, reading: list[str], expression: list[Token], parameters: Row
 ) -> pa.DataType | None:
+    # A script's one statement can have thousands of clauses, which a constant does without.
+    calls = {name.start for name, following in pairwise(expression) if following.tag == "("}
+    has_variables = any(token.kind is Kind.NAME and token.start not in calls for token in expression)
+    probe = f"{' '.join(reading) if has_variables else ''} RETURN {spelt(expression)} AS ot_value LIMIT 0"
     try:
-        return result_types(engine, f"{' '.join(reading)} RETURN {spelt(expression)} AS ot_value LIMIT 0", parameters)[
-            0
-        ]
+        return result_types(engine, probe, parameters)[0]
     except QueryError:
         return None
 

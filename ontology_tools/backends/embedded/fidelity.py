@@ -35,11 +35,10 @@ def check_deletion(clauses: list[Clause]) -> None:
 
 
 def check_outcome(assigned: Iterable[Assigned], before: Snapshot, after: Snapshot) -> None:
-    changed = after.changed_owners(before)
-    for owner in changed:
+    for owner in after.changed_owners(before):
         _check_columns(owner, before, after)
     for owners, key, family in assigned:
-        for owner in owners or changed:
+        for owner in owners or after.owners:
             table = after.properties(owner)
             if key in table.schema.names[1:] and (stored := family_of_type(table[key].type)) != family:
                 if family is not None:

@@ -23,9 +23,8 @@ _EXACTLY_COMPARED = {pa.string(): str, pa.int64(): int}
 def affordable(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row, graph: Snapshot) -> list[Clause]:
     """The same statement, made cheaper where that is exact. Refuses one that would take minutes."""
     for index, clause in enumerate(clauses):
-        if _seconds_a_row(clause, graph) > _WORTH_AVOIDING and _is_one_lookup(
-            engine, clauses[: index + 1], parameters, graph
-        ):
+        is_slow = _seconds_a_row(clause, graph) > _WORTH_AVOIDING
+        if is_slow and _is_one_lookup(engine, clauses[: index + 1], parameters, graph):
             return affordable(engine, _decided(engine, clauses, index, parameters), parameters, graph)
         if clause.keyword in WRITING:
             break
@@ -68,7 +67,7 @@ def _rows(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row)
         try:
             rows = read(engine, f"{joined(clauses[:reading])} RETURN count(*) AS rows", parameters, 1)[0]["rows"]
         except QueryError:
-            return 0  # the statement will fail in the same way, and say so
+            return 1  # the statement will fail in the same way, and say so
     return max(rows, _items_in(parameters)) if "UNWIND" in keywords[reading:] else rows
 
 

@@ -47,6 +47,7 @@ def refuses(backend, message, write):
         ("MATCH (a:A) WITH a, a.day AS x SET a.n = x", {}, "'n'"),
         ("UNWIND $rows AS row CREATE (:Other {text: row.v})", {"rows": [{"v": ["a"]}]}, "'text'"),
         ("MATCH (a:A) SET a.fresh = [1] WITH a, a.fresh AS x SET a.text = x", {}, "'text'|two statements"),
+        ("MATCH (b {id: 2}) WITH b AS alias SET alias.n = []", {}, "'n'"),
         ("CREATE (:Other {fresh: []})", {}, "'fresh' as an empty list"),
         ("MATCH (a:A) DETACH DELETE a", {}, "'tags' as an empty list"),
         ("MATCH (a:A) CREATE (a)-[:R {roles: 'x'}]->(a)", {}, ":R property 'roles'"),

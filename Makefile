@@ -44,7 +44,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/core: pyproject.toml requirements/constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(PINNED) -e .
+	$(BIN)/python -m pip install --quiet $(PINNED) -e '.[rdf]'
 	@touch $@
 
 .venv/dev: pyproject.toml requirements/constraints.txt requirements/dev.txt | $(BIN)/python

@@ -8,14 +8,14 @@ from pathlib import Path
 import graphforge
 import neo4j
 from langchain_core.tools import StructuredTool
-from pydantic import create_model
+from pydantic import Field, create_model
 
 from benchmarks.measure import report, seconds, side_by_side
 from ontology_tools import ToolRegistry
 from tests.support.neo4j_server import running_neo4j
 from tests.support.tools import ART, define
 
-QUERY = "MATCH (a:Artist)-[:CREATED]->(w:Artwork) WHERE a.name = $name RETURN w.title AS title, w.year AS year ORDER BY year"
+QUERY = "MATCH (:Artist {name: $name})-[:CREATED]->(w:Artwork) RETURN w.title AS title, w.year AS year ORDER BY year"
 ARGUMENTS = {"name": "Claude Monet"}
 TOOL = """// tool: tool_{n}
 // description: Works of an artist, from the year {n} on.
@@ -54,7 +54,7 @@ def call_overhead(engine, registry, bare):
 
 def eager(count):
     for n in range(count):
-        model = create_model(f"Input{n}", name=(str, ...))
+        model = create_model(f"Input{n}", name=(str, Field(description="The artist")))
         StructuredTool(name=f"tool_{n}", description="Works of an artist.", args_schema=model, func=dict)
 
 

@@ -32,6 +32,10 @@ class BackendError(OntologyToolsError):
     """The graph cannot be reached or used, or the host is set up wrongly. The operator can fix it."""
 
 
+class MissingExtraError(BackendError):
+    """An optional dependency is not installed."""
+
+
 def did_you_mean(wrong: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing when no known name is close."""
     by_lower_case = {name.lower(): name for name in known}
@@ -39,7 +43,7 @@ def did_you_mean(wrong: str, known: Iterable[str]) -> str:
     return f" Did you mean '{by_lower_case[close[0]]}'?" if close else ""
 
 
-def missing_extra(extra: str, purpose: str) -> BackendError:
-    return BackendError(
+def missing_extra(extra: str, purpose: str) -> MissingExtraError:
+    return MissingExtraError(
         f"{purpose} needs the '{extra}' extra. In a clone of ontology-tools, run: pip install '.[{extra}]'"
     )

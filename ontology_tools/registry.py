@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ontology_tools.ontology.analysis import Analysis
     from ontology_tools.ontology.generation import Generation
     from ontology_tools.ontology.inference import Inference
+    from ontology_tools.operations.upsert import ImportReport
 
 Location = str | os.PathLike[str]
 
@@ -179,6 +180,40 @@ class ToolRegistry(ToolView):
             moving.export_graph(self._runtime.live, Path(path), force=force, progress=self._progress)
             return [Path(path)]
         return export.export_tools(self.catalog, Path(path), force=force)
+
+    def import_csv(
+        self,
+        path: Location,
+        *,
+        label: str,
+        key: str,
+        links: Iterable[str] = (),
+        types: Mapping[str, str] | None = None,
+        rename: Mapping[str, str] | None = None,
+        decimal: str | None = None,
+        date_format: str | None = None,
+        prune_links: bool = False,
+        dry_run: bool = False,
+        max_file_bytes: int = MAX_FILE_BYTES,
+    ) -> "ImportReport":
+        """Upsert a CSV file's rows as nodes, all or nothing. Each link is `COLUMN:TYPE:Label.key`."""
+        from ontology_tools.operations.importing import import_csv
+
+        return import_csv(
+            self._runtime.live,
+            Path(path),
+            label=label,
+            key=key,
+            links=as_names(links),
+            types=types,
+            rename=rename,
+            decimal=decimal,
+            date_format=date_format,
+            prune_links=prune_links,
+            dry_run=dry_run,
+            max_file_bytes=max_file_bytes,
+            progress=self._progress,
+        )
 
     def generate(
         self,

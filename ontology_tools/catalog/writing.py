@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.protocol import Backend, Changes, Transaction
+from ontology_tools.backends.protocol import Backend, Changes, Reader, Transaction
 from ontology_tools.backends.values import Edge, Node
 from ontology_tools.catalog import migrations
 from ontology_tools.catalog import vocabulary as v
@@ -83,6 +83,12 @@ def editing(store: Backend) -> Iterator[tuple[Transaction, StoredCatalog]]:
         if store.engine != "memory":
             migrations.migrate(transaction.run, migrations.pending(stored))
         yield transaction, stored
+
+
+def class_nodes(graph: Reader, names: set[str]) -> list[Node]:
+    """The one kind of data that we link to: the graph's own Class nodes."""
+    found = graph.run("MATCH (c:Class) WHERE c.name IN $names RETURN c", {"names": sorted(names)}).rows if names else []
+    return [Node(row["c"].id, ("Class",), row["c"].properties) for row in found]
 
 
 class Draft:

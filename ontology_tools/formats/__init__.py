@@ -29,7 +29,10 @@ def read_file(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Document:
     try:
         if (size := path.stat().st_size) > max_bytes:
             raise DefinitionError(f"{path} has {size:,} bytes, over the limit of {max_bytes:,}. Split it.")
-        document: Document = read(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        if text.lstrip().startswith("```"):
+            raise FileFault(1, "The file starts with a Markdown code fence. Remove the ``` lines.")
+        document: Document = read(text) if text.strip() else Document(blank=True)
     except OSError as error:
         raise DefinitionError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:

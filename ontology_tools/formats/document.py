@@ -40,6 +40,8 @@ class Document:
     notes: list[str] = field(default_factory=list)
     """What the reader left out, or otherwise wants the user to know."""
     faults: list[FileFault] = field(default_factory=list)
+    blank: bool = False
+    """Nothing but white space, as a failed save leaves a file."""
 
     def add_tool(self, config: object, line_at: Callable[[KeyPath], int]) -> None:
         """Check a tool's keys, and keep the tool or its fault. `line_at` finds the line of a path of keys."""

@@ -40,6 +40,8 @@ def parse_yaml(text: str, first_line: int = 1) -> list[Any]:
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "expected ':'" in str(error.problem) else error.problem_mark
         advice = next((advice for sign, advice in _ADVICE.items() if sign in str(error.problem)), None)
+        if mark and "\xa0" in "".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]):
+            advice = "There is a no-break space here, as in text from a web page. Type a plain space instead."
         advice = advice or "Check the indentation and brackets, and put text with punctuation in quotes."
         raise FileFault(first_line + (mark.line if mark else 0), f"Not valid YAML: {error.problem}. {advice}") from None
     except (yaml.YAMLError, UnicodeError) as error:

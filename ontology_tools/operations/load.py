@@ -13,7 +13,7 @@ from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.inference import needs_inference, sample_for, typed_names, unused_parameters
 from ontology_tools.catalog.live import LiveCatalog
 from ontology_tools.catalog.stored import StoredCatalog
-from ontology_tools.catalog.writing import editing
+from ontology_tools.catalog.writing import class_nodes, editing
 from ontology_tools.errors import DefinitionError, did_you_mean
 from ontology_tools.formats import MAX_FILE_BYTES
 from ontology_tools.operations.engine_check import EngineCheck
@@ -47,6 +47,7 @@ def load(
     reconcile = partial(Reconciliation, sources=sources, wanted=wanted, prune=prune, replace=replace)
     plan = reconcile(stored)
     notes = [f"{source.path}: {note}" for source in sources.files for note in source.document.notes]
+    notes += sources.skipped.values()
     notes += list(islice(_warnings(plan, stored, wanted), _WARNINGS_SHOWN))
 
     due, held_back = scripts_due(stored, sources.files if scripts else [], rerun)
@@ -123,15 +124,11 @@ def _engine_faults(live: LiveCatalog, tools: list[Wanted], scripts: list[Source]
 
 
 def _classes(graph: Reader, files: list[Source]) -> list[Node]:
-    """The one kind of data that we link to: the graph's own Class nodes."""
     names = {name for source in files for _, tool in source.document.tools for name in tool.for_class}
     for source in files:
         for (label, name), declaration in source.document.declared.items():
             names.update((name, *declaration.parents) if label == "Class" else ())
-    if not names:
-        return []
-    found = graph.run("MATCH (c:Class) WHERE c.name IN $names RETURN c", {"names": sorted(names)})
-    return [with_fields(row["c"], labels=("Class",)) for row in found.rows]
+    return class_nodes(graph, names)
 
 
 def _label_clashes(graph: Reader, stored: StoredCatalog, changes: Changes) -> Iterator[str]:

@@ -53,6 +53,7 @@ class Reconciliation:
         self.to_write: list[tuple[Wanted, Node | None]] = []
         self._stored, self._sources, self._prune, self._replace = stored, sources, prune, replace
         self._given = {source.origin for source in sources.files}
+        self._blank = {source.origin: source.path for source in sources.files if source.document.blank}
         self._to_remove: list[Node] = []
         self._conflicts: list[str] = []
         names = {each.tool.name for each in wanted}
@@ -60,7 +61,7 @@ class Reconciliation:
             node.id: node
             for name, nodes in stored.tools.items()
             for node in nodes
-            if name not in names and (_origin(node) in self._given or _origin(node).startswith(sources.folders))
+            if name not in names and (_origin(node) in self._given or self._was_in_a_folder(_origin(node)))
         }
         self._edited_names = {node.properties.get(v.HASH): node for node in self._orphans.values()}
         for each in wanted:
@@ -82,7 +83,10 @@ class Reconciliation:
         return draft.finish()
 
     def _speaks_for(self, origin: str) -> bool:
-        return origin in self._given or (self._prune and origin.startswith(self._sources.folders))
+        return origin in self._given or (self._prune and self._was_in_a_folder(origin))
+
+    def _was_in_a_folder(self, origin: str) -> bool:
+        return origin.startswith(self._sources.folders) and origin not in self._sources.skipped
 
     def _place(self, wanted: Wanted) -> None:
         name, source = wanted.tool.name, wanted.source
@@ -115,6 +119,11 @@ class Reconciliation:
         return found and self._orphans.pop(found.id)
 
     def _drop(self, node: Node) -> None:
+        if not self._prune and _origin(node) in self._blank:
+            self._conflicts.append(
+                f"{self._blank[_origin(node)]} is empty, as a failed save would leave it, but held the tool "
+                f"'{name_of(node)}'. Restore it, or load its folder with --prune to remove the tool."
+            )
         if not self._replace and has_drifted(self._stored, node):
             self._conflicts.append(
                 f"Tool '{name_of(node)}' is gone from {_origin(node)}, but was edited in the graph. "

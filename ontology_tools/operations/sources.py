@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ontology_tools.errors import DefinitionError, did_you_mean
+from ontology_tools.errors import DefinitionError, MissingExtraError, did_you_mean
 from ontology_tools.formats import FORMATS, read_file
 from ontology_tools.formats.document import Document, FileFault
 from ontology_tools.progress import Progress
@@ -34,6 +34,8 @@ class Sources(NamedTuple):
     files: list[Source]
     folders: tuple[str, ...]
     """What the origins of all the files in each given folder start with."""
+    skipped: dict[str, str]
+    """By origin: why a file in a folder was not read. What it once wrote is left as it is."""
 
 
 def gather(
@@ -60,12 +62,17 @@ def gather(
             raise DefinitionError(f"The folder {path} holds no tool files. {remedy}")
         for file in inside:
             found.setdefault(file.resolve(), (file, f"{origin}/{file.relative_to(path).as_posix()}", False))
-    files = []
+    files, skipped = [], {}
     for done, (path, origin, named) in enumerate(found.values(), 1):
-        files.append(Source(path, origin, read_file(path, max_bytes), named))
+        try:
+            files.append(Source(path, origin, read_file(path, max_bytes), named))
+        except MissingExtraError as error:
+            if named:
+                raise
+            skipped[origin] = f"{path} was skipped. {error}"
         progress("Reading files", done, len(found))
     refuse(list(_faults(files)))
-    return Sources(files, tuple(folders))
+    return Sources(files, tuple(folders), skipped)
 
 
 def refuse(faults: list[str]) -> None:

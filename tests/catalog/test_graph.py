@@ -143,8 +143,8 @@ def test_data_with_our_labels_stays_data(registry):
 def test_a_first_call_sees_a_tool_as_the_whole_catalog_does(embedded_graph, open_registry, roles):
     open_registry(embedded_graph).query(
         f"CREATE (v1{tool('v1')})-[:DEPENDS_ON]->({tool('needed', restricted=True)}), ({tool('unrelated')}), "
-        f"(v1)-[:REQUIRES_PERMISSION]->(:Role {{name: 'staff'}}), ({tool('v2', aliases='second')})-[:SUPERSEDES]->(v1), "
-        f"({tool('v3', supersedes='second')})"
+        f"(v1)-[:REQUIRES_PERMISSION]->(:Role {{name: 'staff'}}), "
+        f"({tool('v2', aliases='second')})-[:SUPERSEDES]->(v1), ({tool('v3', supersedes='second')})"
     )
     registry = open_registry(embedded_graph)
     view = registry.for_caller(roles) if roles else registry

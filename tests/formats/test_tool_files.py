@@ -7,6 +7,7 @@ from ontology_tools import DefinitionError
 from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.formats import read_file, text_for
 from ontology_tools.formats.document import Document
+from tests.support.awkward_text import families, read_repeated
 from tests.support.tools import SHOP
 
 CLEAN = """\
@@ -109,6 +110,8 @@ def test_text_is_kept_as_typed(read):
         (".cypher", CLEAN.replace("Films", "Café").encode("cp1252"), 2, "Save the file as UTF-8"),
         (".cypher", CLEAN.encode("utf-16"), 1, "Save the file as UTF-8"),
         (".yaml", "tools:\n- name: t\n  description: a: b\n", 3, "in quotes"),
+        (".yaml", "tools:\n- name: t\n  endpoint:\xa0e\n  version: 1\n", 3, "no-break space"),
+        (".yaml", "```yaml\ntools: []\n```\n", 1, "code fence"),
         (".yaml", "tools:\n- name: t\n  query: RETURN 1\n", 3, "Did you mean 'cypher_query'"),
         (".yaml", "tools:\n- name: t\n  endpoint: e\n  endpoint: f\n", 4, "given twice"),
         (".yaml", "tools: " + "[" * 100_000, 1, "Flatten it"),
@@ -184,3 +187,9 @@ def test_any_damage_gives_tools_or_faults(read, suffix):
             text = text[:at] + chance.choice(pieces) + text[at + chance.choice([0, 1, 5, 40]) :]
         outcomes.add(bool(read(text, suffix).faults))
     assert outcomes == {True, False}
+
+
+def test_long_awkward_text_gives_tools_or_faults(tmp_path):
+    """benchmarks/text.py times the same texts."""
+    documents = [read_repeated(tmp_path, *family, size=10_000) for family in families(seed=4)]
+    assert {bool(document.faults) for document in documents} == {True, False}

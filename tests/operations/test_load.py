@@ -88,7 +88,7 @@ def test_a_hand_edit_stands_until_it_is_replaced(registry, library):
     registry.query("MATCH (t:Tool) SET t.max_rows = 9")
     assert (changes(registry.load(folder)), registry.tool("a").max_rows) == ({}, 9)
     assert "drifted from lib/a.cypher" in registry.check()[0].message
-    for text in (tool("a", "max_rows: 6"), ""):
+    for text in (tool("a", "max_rows: 6"), "// No tools."):
         with pytest.raises(DefinitionError, match="--replace"):
             registry.load(library({"a.cypher": text}))
     registry.load(library({"a.cypher": tool("a", "max_rows: 6")}), replace=True)
@@ -103,6 +103,14 @@ def test_a_name_held_by_another_needs_replace(registry, library):
         registry.load(folder / "t.cypher")
     assert names(registry) == ["mine", "theirs"]
     assert changes(registry.load(folder, replace=True)) == {"added": ["new"], "updated": ["mine", "theirs"]}
+
+
+def test_an_emptied_file_removes_nothing_by_itself(registry, library):
+    registry.load(library({"a.cypher": tool("a")}))
+    folder = library({"a.cypher": "\n"})
+    with pytest.raises(DefinitionError, match=r"is empty.*--prune"):
+        registry.load(folder)
+    assert registry.load(folder, prune=True).removed == ["a"]
 
 
 def test_prune(registry, library):

@@ -63,7 +63,10 @@ class Session:
         self._opened.close()
 
     def registry(self, *, writes: str | None = None, may_be_new: bool | None = None, **more: Any) -> "ToolRegistry":
-        """Open the graph, and load what `--load` names. `writes` is "catalog" or "data" for a command that does."""
+        """Open the graph, and load what `--load` names.
+        `writes` is "catalog" or "data" for a command that does. Such a command may make a new graph, and others
+        may not, unless `may_be_new` says otherwise.
+        """
         from ontology_tools.environment import DEFAULT_FOLDER, options_from_environment
         from ontology_tools.registry import ToolRegistry
         from ontology_tools.view import runtime_of
@@ -76,10 +79,13 @@ class Session:
             | more
         )
         writes = writes or ("catalog" if self.load else None)
-        if not (writes if may_be_new is None else may_be_new):
-            _refuse_missing(options["catalog"] or options["graph"])
-        if options["catalog"] and writes != "data" and (self.graph or options["graph"] != DEFAULT_FOLDER):
-            _refuse_missing(options["graph"])  # or tools would quietly run on an empty graph
+        graph, catalog = options["graph"], options["catalog"]
+        if _is_missing(catalog or graph) and not (writes if may_be_new is None else may_be_new):
+            raise _no_graph(catalog or graph)
+        if catalog and writes != "data" and _is_missing(graph):
+            if graph != DEFAULT_FOLDER:
+                raise _no_graph(graph)
+            say(f"There is no graph at {graph}, so the tools have no data. Name one with --graph.", style="yellow")
         registry = self._opened.enter_context(ToolRegistry(**options))
         live = runtime_of(registry).live
         if writes and (target := live.data if writes == "data" else live.store).engine != "memory":
@@ -95,11 +101,14 @@ class Session:
         return view if self.domain is None else view.in_domain(self.domain)
 
 
-def _refuse_missing(graph: str) -> None:
+def _is_missing(graph: str) -> bool:
     from ontology_tools.backends import MEMORY, is_url
 
-    if graph != MEMORY and not is_url(graph) and not Path(graph).expanduser().exists():
-        raise BackendError(f"There is no graph at {graph}. Name one with --graph, or make one with `load`.")
+    return graph != MEMORY and not is_url(graph) and not Path(graph).expanduser().exists()
+
+
+def _no_graph(graph: str) -> BackendError:
+    return BackendError(f"There is no graph at {graph}. Name one with --graph, or make one with `load`.")
 
 
 def say_loaded(report: "LoadReport", *, dry_run: bool = False) -> None:

@@ -72,7 +72,8 @@ def input_model(parameters: tuple[Parameter, ...]) -> "type[BaseModel]":
 
 def validate(tool: str, parameters: tuple[Parameter, ...], arguments: object, policy: Policy) -> dict[str, Any]:
     """The value of every parameter that is not bound. Null counts as omitted."""
-    names = [parameter.name for parameter in parameters if not parameter.bind]
+    offered = [parameter for parameter in parameters if not parameter.bind]
+    names = [parameter.name for parameter in offered]
     if not isinstance(arguments, Mapping):
         arguments = from_json_text(arguments)
     if not isinstance(arguments, Mapping):
@@ -82,14 +83,16 @@ def validate(tool: str, parameters: tuple[Parameter, ...], arguments: object, po
         problems = [f"There is no argument {shown(n)}.{did_you_mean(n, names)}" for n in unknown[:_PROBLEMS_SHOWN]]
         raise ToolCallError(f"Wrong arguments for {tool}. {' '.join(problems)} {_takes(names)}")
     try:
-        values = input_model(parameters).model_validate(_given(arguments))
+        values = input_model(parameters).model_validate(given := _given(arguments))
     except ValueError as error:
         problems = [
             f"'{each['loc'][0]}' {'is required.' if each['type'] == 'missing' else each['ctx']['error']}"
             for each in error.errors()[:_PROBLEMS_SHOWN]  # type: ignore[attr-defined]
         ]
         raise ToolCallError(f"Wrong arguments for {tool}. {' '.join(problems)}") from None
-    return dict(zip(names, vars(values).values(), strict=True))
+    # Defaults come from the parameters, as tools whose defaults are merely equal ([1] and [1.0]) share a model.
+    checked = zip(offered, vars(values).values(), strict=True)
+    return {each.name: value if each.name in given else untyped(each.default) for each, value in checked}
 
 
 def bound_values(tool: str, parameters: tuple[Parameter, ...], context: Mapping[str, Any]) -> dict[str, Any]:

@@ -73,6 +73,12 @@ def test_a_bad_argument_says_what_is_wanted(echo, declaration, given, words):
         echo({"x": declaration}).run("t", {"x": given})
 
 
+def test_equal_defaults_keep_their_own_types(echo):
+    defaults = [[1], [1.0], [True]]
+    received = [echo({"x": {"type": "list", "default": default}}).run("t").rows[0]["x"] for default in defaults]
+    assert repr(received) == repr(defaults)
+
+
 def test_an_unknown_argument_is_refused_with_the_nearest_name(echo):
     with pytest.raises(ToolCallError, match="Did you mean 'limit'"):
         echo({"limit": {"default": 1}}).run("t", {"limt": 5})

@@ -11,7 +11,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from ontology_tools.adapters._choosing import choose, start
-from ontology_tools.adapters._langchain_tool import Caller, comes_from, structured_tool, view_of_run
+from ontology_tools.adapters._langchain_tool import ViewOfContext, comes_from, structured_tool, view_of_run
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.view import ToolView
 
@@ -22,7 +22,7 @@ Response = ModelResponse[Any]
 class ToolSelector(AgentMiddleware[Any, Any, Any]):
     """Middleware for `create_agent`. In a graph of your own, use `select` or `aselect`, and `tool_node`."""
 
-    def __init__(self, view: ToolView, k: int, caller: Caller | None = None) -> None:
+    def __init__(self, view: ToolView, k: int, caller: ViewOfContext | None = None) -> None:
         start(view, k)
         self._view, self._k, self._caller = view, k, caller
 

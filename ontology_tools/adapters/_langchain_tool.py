@@ -11,13 +11,13 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.execution.runtime import Runtime
 from ontology_tools.view import ToolView, runtime_of
 
-Caller = Callable[[Any], ToolView]
+ViewOfContext = Callable[[Any], ToolView]
 """From a run's context to the view of the user whom the run is for."""
 _Output = tuple[str, dict[str, Any]]
 
 
 class GraphTool(StructuredTool):
-    _source: weakref.ref[Runtime]
+    _source: weakref.ref[Runtime] | None = None
 
     def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments as one value. As keywords, `config` and `run_manager` would be lost and `self` would clash."""
@@ -34,7 +34,7 @@ class GraphTool(StructuredTool):
         return text.strip() or {}
 
 
-def structured_tool(view: ToolView, tool: Tool, caller: Caller | None = None) -> StructuredTool:
+def structured_tool(view: ToolView, tool: Tool, caller: ViewOfContext | None = None) -> StructuredTool:
     name = tool.name
 
     def run(arguments: Any = None, /, **named: Any) -> _Output:
@@ -58,10 +58,10 @@ def structured_tool(view: ToolView, tool: Tool, caller: Caller | None = None) ->
 
 def comes_from(view: ToolView, tool: object) -> bool:
     """Whether the tool was made from any view of the same registry."""
-    return isinstance(tool, GraphTool) and tool._source() is runtime_of(view)
+    return isinstance(tool, GraphTool) and tool._source == weakref.ref(runtime_of(view))
 
 
-def view_of_run(view: ToolView, caller: Caller | None) -> ToolView:
+def view_of_run(view: ToolView, caller: ViewOfContext | None) -> ToolView:
     if caller is None:
         return view
     from langgraph.runtime import get_runtime

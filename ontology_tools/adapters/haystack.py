@@ -14,9 +14,9 @@ from ontology_tools.view import ToolView
 with needs("haystack", "The Haystack adapter"):
     from haystack import component
     from haystack.dataclasses import ChatMessage, ChatRole
-    from haystack.tools import Tool as HaystackTool
     from haystack.tools import Toolset
     from haystack.tools.errors import ToolInvocationError
+    from haystack.tools.tool import Tool as HaystackTool
 
 __all__ = ["selector", "tools"]
 
@@ -39,20 +39,20 @@ class ToolSelector:
 
     @component.output_types(tools=Toolset)
     def run(self, messages: list[ChatMessage]) -> dict[str, Any]:
-        requests = ["\n".join(message.texts) for message in messages if message.is_from(ChatRole.USER)]
-        return {"tools": _Chosen(self._view, requests, self._k)}
+        return {"tools": _Chosen(self._view, messages, self._k)}
 
     @component.output_types(tools=Toolset)
     async def run_async(self, messages: list[ChatMessage]) -> dict[str, Any]:
-        return await asyncio.to_thread(self.run, messages)
+        return {"tools": await asyncio.to_thread(_Chosen, self._view, messages, self._k)}
 
 
 class _Chosen(Toolset):
     """An agent iterates over its toolset at each step."""
 
-    def __init__(self, view: ToolView, requests: list[str], k: int) -> None:
+    def __init__(self, view: ToolView, messages: list[ChatMessage], k: int) -> None:
         super().__init__()
-        self._view, self._requests, self._k = view, requests, k
+        self._view, self._k = view, k
+        self._requests = ["\n".join(message.texts) for message in messages if message.is_from(ChatRole.USER)]
         self._chosen_from: Catalog | None = None
         self._update()
 

@@ -9,7 +9,7 @@ from langchain_core.tools import StructuredTool
 
 from ontology_tools.adapters._calls import log
 from ontology_tools.adapters._extras import needs
-from ontology_tools.adapters._langchain_tool import Caller, structured_tool
+from ontology_tools.adapters._langchain_tool import ViewOfContext, structured_tool
 from ontology_tools.backends import MEMORY
 from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.errors import DefinitionError, UnknownToolError
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 __all__ = ["create_tool_from_config", "load_tools_from_ontology", "selector", "tools"]
 
 
-def tools(registry: ToolView, *, caller: Caller | None = None) -> list[StructuredTool]:
+def tools(registry: ToolView, *, caller: ViewOfContext | None = None) -> list[StructuredTool]:
     """Every tool that this registry or view offers. With `caller`, each call runs as `caller(the run's context)`."""
     return [structured_tool(registry, tool, caller) for tool in registry.offered()]
 
 
-def selector(registry: ToolView, k: int = 5, *, caller: Caller | None = None) -> "ToolSelector":
+def selector(registry: ToolView, k: int = 5, *, caller: ViewOfContext | None = None) -> "ToolSelector":
     """Middleware that offers the best `k` tools at each step. With `caller`, those of `caller(the run's context)`."""
     with needs("langchain", "Choosing tools for a LangChain agent"):
         from ontology_tools.adapters._langchain_selector import ToolSelector

@@ -14,10 +14,10 @@ from ontology_tools.errors import UnknownToolError
 from ontology_tools.server.console.layout import NODE_HEIGHT, lay_out
 from ontology_tools.server.console.viewer import Viewer
 
-_MAX_TOOLS, _MAX_ARROWS = 40, 100
+_MAX_TOOLS, _MAX_ARROWS, _MAX_WIDTH = 40, 100, 1800
 """More than this is drawn as clusters."""
-_CLUSTERS, _TOOLS_OF_CLUSTER, _MODELS_OF_CLUSTER = 24, 20, 10
-_NEIGHBOURS = 16
+_CLUSTERS, _TOOLS_OF_CLUSTER, _MODELS_OF_CLUSTER = 24, 14, 20
+_NEIGHBOURS = 10
 """At each distance, on each side of the focus."""
 _LABEL_CELLS, _CELL_WIDTH, _PADDING = 28, 7.3, 26
 
@@ -25,6 +25,8 @@ _LABEL_CELLS, _CELL_WIDTH, _PADDING = 28, 7.3, 26
 class Node(NamedTuple):
     kind: Literal["tool", "data", "more"]
     name: str
+    step: int = 0
+    """Lets one thing be drawn on both sides of another, so that no arrow has to turn back."""
     by: str = ""
     """For `more`: the key under which the tools that are left out name this data model."""
     left_out: int = 0
@@ -55,7 +57,9 @@ def picture(viewer: Viewer, tool: str | None = None, data: str | None = None, cl
     if cluster is not None:
         return _one_cluster(catalog, cluster)
     if len(catalog.live) <= _MAX_TOOLS and len(_arrows(catalog)) <= _MAX_ARROWS:
-        return _drawn(catalog, [Node("tool", name) for name in catalog.live], _arrows(catalog))
+        whole = _drawn(catalog, [Node("tool", name) for name in catalog.live], _arrows(catalog))
+        if whole["width"] <= _MAX_WIDTH or len(cluster_colours(catalog)) == 1:
+            return whole
     return _overview(catalog)
 
 
@@ -114,42 +118,45 @@ def _neighbourhood(catalog: Catalog, focus: Node) -> dict[str, Any]:
     own = touching.get(focus) or list(_arrows_of(catalog, catalog.tools[focus.name]))  # it may be deprecated
     arrows: list[Arrow] = []
     left_out = 0
-    for near, far in (("end", "start"), ("start", "end")):
+    for direction in (-1, 1):
         frontier = [focus]
-        for _ in range(2):
+        for step in (direction, 2 * direction):
             reached: dict[Node, None] = {}
             for node in frontier:
-                onward = [a for a in (own if node == focus else touching.get(node, ())) if getattr(a, near) == node]
-                share = max(1, _NEIGHBOURS // 2 // len(frontier))
-                shown = onward[: _NEIGHBOURS if node == focus else share]
-                arrows += shown
-                reached |= dict.fromkeys(getattr(arrow, far) for arrow in shown)
+                plain = node._replace(step=0)
+                around = own if node == focus else touching.get(plain, ())
+                onward = [(a, a.start if step < 0 else a.end) for a in around if (a.start == plain) == (step > 0)]
+                shown = onward[: max(1, _NEIGHBOURS // len(frontier))]
                 if (rest := len(onward) - len(shown)) and node.kind == "data":
-                    more = Node("more", node.name, onward[0].key, rest)
-                    arrows.append(Arrow(**{near: node, far: more}, key=more.by))  # type: ignore[arg-type]
+                    arrow = onward[0][0]._replace(derived=None)
+                    shown.append((arrow, Node("more", node.name, by=arrow.key, left_out=rest)))
                 else:
                     left_out += rest
-            frontier = [node for node in reached if node != focus]
-    drawn = _drawn(catalog, [focus], list(dict.fromkeys(arrows)), focus)
-    return drawn | {"focus": focus._asdict(), "left_out": left_out}
+                for arrow, far in shown:
+                    reached[far := far._replace(step=step)] = None
+                    arrows.append(
+                        arrow._replace(start=node, end=far) if step > 0 else arrow._replace(start=far, end=node)
+                    )
+            frontier = [node for node in reached if node.kind != "more"]
+    return _drawn(catalog, [focus], arrows, focus) | {"focus": focus._asdict(), "left_out": left_out}
 
 
 def _one_cluster(catalog: Catalog, cluster: str) -> dict[str, Any]:
-    """Its best connected tools, and the data that most of them share."""
+    """Its best connected tools, between the data that most of them need and the data that most of them produce."""
     touching = _touching(catalog)
     members = [Node("tool", name) for name, its in _cluster_of(catalog).items() if its == cluster]
     if not members:
         raise UnknownToolError(f"There is no cluster named '{cluster[:100]}'. Clusters change with the tools.")
     tools = sorted(members, key=lambda node: -len(touching.get(node, ())))[:_TOOLS_OF_CLUSTER]
-    near = list(dict.fromkeys(arrow for node in tools for arrow in touching.get(node, ())))
-    models = Counter(node for arrow in near for node in arrow[:2] if node.kind == "data")
+    near = [
+        arrow._replace(end=arrow.end._replace(step=1)) if arrow.key == "produces" else arrow
+        for arrow in dict.fromkeys(arrow for node in tools for arrow in touching.get(node, ()))
+    ]
+    models = Counter(node for arrow in near for node in (arrow.start, arrow.end) if node.kind == "data")
     shown = {*tools, *(node for node, _ in models.most_common(_MODELS_OF_CLUSTER))}
     arrows = [arrow for arrow in near if arrow.start in shown and arrow.end in shown][:_MAX_ARROWS]
-    return _drawn(catalog, tools, arrows) | {
-        "shown": len(tools),
-        "size": len(members),
-        "left_out": len(near) - len(arrows),
-    }
+    counts = {"shown": len(tools), "size": len(members), "left_out": len(near) - len(arrows)}
+    return _drawn(catalog, tools, arrows) | counts
 
 
 def _overview(catalog: Catalog) -> dict[str, Any]:

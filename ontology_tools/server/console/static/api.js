@@ -27,7 +27,8 @@ export async function api(action, body = {}) {
   const isJson = response.headers.get("Content-Type") === "application/json";
   const answer = isJson ? JSON.parse(await response.text(), exactly) : null;
   if (response.ok && isJson) return answer;
-  const problem = answer?.error?.message ?? answer?.error ?? `The server failed (${response.status}). Its log says why.`;
+  const problem =
+    answer?.error?.message ?? answer?.error ?? `The server failed (${response.status}). Its log says why.`;
   if (response.status !== 401) throw new Refusal(problem, response.status, answer?.path);
   await askForToken(token && problem);
   return api(action, body);

@@ -51,7 +51,9 @@ async function contentOf({ page: name, query }) {
   drawBar(page?.under ?? name);
   if (!page) throw new Error("There is no such page.");
   if (isAllowed(page)) return page.show(query);
-  const why = session.viewAs ? "You are viewing as a role." : "The server must be started with --author, and allow you.";
+  const why = session.viewAs
+    ? "You are viewing as a role."
+    : "The server must be started with --author, and allow you.";
   return empty("lock", "This page is for curators", why, linkButton("All tools", href("")));
 }
 
@@ -87,7 +89,8 @@ function drawBar(current) {
 function rolePicker() {
   const choices = [["Curator", null], ["No role", []], ...session.roles.map((role) => [role, [role]])];
   const current = JSON.stringify(session.viewAs);
-  if (!choices.some(([, roles]) => JSON.stringify(roles) === current)) choices.push([session.viewAs[0], session.viewAs]);
+  if (!choices.some(([, roles]) => JSON.stringify(roles) === current))
+    choices.push([session.viewAs[0], session.viewAs]);
   const options = choices.map(([label, roles]) => h("option", { selected: JSON.stringify(roles) === current }, label));
   const onchange = ({ target }) => changeRole(choices[target.selectedIndex][1]) || target.form.reset();
   return h("form.row", h("label.muted", { for: "role" }, "View as"), h("select", { id: "role", onchange }, options));

@@ -60,5 +60,8 @@ function severalOf(choices, value, set) {
     chosen[checked ? "add" : "delete"](each);
     set([...chosen]);
   };
-  return h("div.row", choices.map((each) => checkbox(text(each), chosen.has(each), toggle(each))));
+  return h(
+    "div.row",
+    choices.map((each) => checkbox(text(each), chosen.has(each), toggle(each))),
+  );
 }

@@ -20,7 +20,11 @@ export function suggestions(input, keys) {
   const list = h("datalist", { id: newId() });
   const update = debounced(120, async (isLatest) => {
     const names = await api("suggest", { keys, text: input.value }).catch(() => []);
-    if (isLatest()) fill(list, names.map((value) => h("option", { value })));
+    if (isLatest())
+      fill(
+        list,
+        names.map((value) => h("option", { value })),
+      );
   });
   input.setAttribute("list", list.id);
   input.autocomplete = "off";

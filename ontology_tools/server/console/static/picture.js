@@ -16,9 +16,16 @@ export function flowPicture(picture, addressOf) {
   const arrows = picture.arrows.map((arrow) => drawArrow(arrow, picture.nodes));
   const inReadingOrder = picture.nodes.map((node, place) => [node, place]).sort(([a], [b]) => a.x - b.x || a.y - b.y);
   const boxes = inReadingOrder.map(([node, place]) => {
-    const own = arrows.filter((_, number) => [picture.arrows[number].start, picture.arrows[number].end].includes(place));
+    const own = arrows.filter((_, number) =>
+      [picture.arrows[number].start, picture.arrows[number].end].includes(place),
+    );
     const light = (isOn) => () => own.forEach((arrow) => arrow.classList.toggle("lit", isOn));
-    const events = { onmouseenter: light(true), onmouseleave: light(false), onfocus: light(true), onblur: light(false) };
+    const events = {
+      onmouseenter: light(true),
+      onmouseleave: light(false),
+      onfocus: light(true),
+      onblur: light(false),
+    };
     const address = node.kind === "more" ? href("", { by: node.by, value: node.name }) : addressOf(node);
     return drawBox(node, { href: address, ...events });
   });
@@ -33,7 +40,10 @@ export function flowPicture(picture, addressOf) {
     h("span.key", h("i.sample.data"), "Data"),
     picture.arrows.some((arrow) => arrow.key === "depends_on") && h("span.key", h("i.line.depends_on"), "Runs before"),
     picture.arrows.some((arrow) => arrow.derived) && h("span.key", h("i.line.derived"), "Derived from the query"),
-    picture.clusters.length > 0 && [h("span.muted.divided", "Clusters"), picture.clusters.slice(0, 12).map(clusterLink)],
+    picture.clusters.length > 0 && [
+      h("span.muted.divided", "Clusters"),
+      picture.clusters.slice(0, 12).map(clusterLink),
+    ],
   ];
   return frame(picture, [head, arrows, boxes], key);
 }
@@ -61,20 +71,20 @@ function drawArrow({ start, end, key, points, derived }, nodes) {
 
 /** The clusters on a ring, sized by their tools. A line joins two that pass work to each other. */
 export function clusterPicture({ overview, links }) {
-  const size = { width: 1100, height: overview.length > 8 ? 660 : 420 };
+  const size = { width: 1200, height: overview.length > 8 ? 640 : 400 };
   const largest = overview[0].size;
-  const ring = overview.length > 1 ? size.height / 2 - 50 : 0;
-  const places = overview.map((_, place) => {
-    const angle = (2 * Math.PI * (place + 0.5)) / overview.length;
-    return [size.width / 2 + Math.sin(angle) * ring * 1.05, size.height / 2 - Math.cos(angle) * ring];
-  });
+  const ring = overview.length > 1 ? size.height / 2 - 56 : 0;
+  const angles = overview.map((_, place) => (2 * Math.PI * (place + 0.5)) / overview.length);
+  const places = angles.map((angle) => [
+    size.width / 2 + Math.sin(angle) * ring * 1.35,
+    size.height / 2 - Math.cos(angle) * ring,
+  ]);
   const centre = [size.width / 2, size.height / 2];
   const lines = links.map(([a, b]) => svg("path.arrow", { d: `M${places[a]}Q${centre} ${places[b]}` }));
   const bubbles = overview.map(({ name, size: tools, colour }, place) => {
     const [x, y] = places[place];
     const r = 15 + 12 * Math.sqrt(tools / largest);
-    const side = x < centre[0] - 1 ? -1 : 1;
-    const slope = ((y - centre[1]) / (ring || 1)) ** 7 * r; // near the poles, labels step aside for the next bubble
+    const [outX, outY] = [Math.sin(angles[place]), -Math.cos(angles[place])];
     const label = name.length > 26 ? `${name.slice(0, 25)}…` : name;
     return svg(
       `a.box.tool.${colourClass(colour)}`,
@@ -82,10 +92,13 @@ export function clusterPicture({ overview, links }) {
       svg("title", `Cluster ${name}, ${count(tools, "tool")}`),
       svg("circle", { cx: x, cy: y, r }),
       svg("text", { x, y }, tools),
-      svg("text.label", { x: x + side * (r + 8), y: y + slope, class: side < 0 ? "left" : "right" }, label),
+      svg("text.label", { x: x + outX * (r + 9), y: y + outY * (r + 13), class: outX < 0 ? "left" : "right" }, label),
     );
   });
-  const key = h("span.muted", "A circle is a cluster, with its number of tools. Lines join those that work together most.");
+  const key = h(
+    "span.muted",
+    "A circle is a cluster, with its number of tools. Lines join those that work together most.",
+  );
   return frame(size, [lines, bubbles], key);
 }
 

@@ -33,17 +33,27 @@ export const card = (title, ...content) => h("section.card", title && h("h2", ti
 export const empty = (symbol, title, explanation, ...actions) =>
   h("section.card.empty", icon(symbol), h("h2", title), h("p.muted", explanation), h("div.row", actions));
 
+/** The server's messages put code between backticks. */
+export const prose = (message) =>
+  typeof message === "string"
+    ? message.split(/`([^`\n]+)`/).map((part, place) => (place % 2 ? h("code", part) : part))
+    : message;
+
 /** `tone` is error, warning, note or good. */
 export const notice = (tone, content, ...actions) =>
   h(
     "div.notice",
     { class: tone, role: tone === "error" && "alert" },
     icon(tone === "good" ? "check" : tone),
-    h("div", content),
+    h("div", [content].flat().map(prose)),
     actions,
   );
 
-export const facts = (pairs) => h("dl.facts", pairs.filter(Boolean).map(([term, value]) => [h("dt", term), h("dd", value)]));
+export const facts = (pairs) =>
+  h(
+    "dl.facts",
+    pairs.filter(Boolean).map(([term, value]) => [h("dt", term), h("dd", value)]),
+  );
 
 export const table = (label, columns, rows) =>
   h(
@@ -51,8 +61,22 @@ export const table = (label, columns, rows) =>
     { role: "region", "aria-label": label, tabindex: 0 },
     h(
       "table",
-      h("thead", h("tr", columns.map((column) => h("th", { scope: "col" }, column)))),
-      h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          columns.map((column) => h("th", { scope: "col" }, column)),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((cells) =>
+          h(
+            "tr",
+            cells.map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
     ),
   );
 
@@ -80,7 +104,10 @@ export function confirmed(title, explanation, action) {
       dialog.remove();
       resolve(dialog.returnValue === "yes");
     };
-    const choices = [button("Cancel", () => dialog.close()), button(action, () => dialog.close("yes"), { kind: "danger" })];
+    const choices = [
+      button("Cancel", () => dialog.close()),
+      button(action, () => dialog.close("yes"), { kind: "danger" }),
+    ];
     const content = h("div.stack", h("h2", title), h("p.muted", explanation), h("div.row.end", choices));
     const dialog = h("dialog", { "aria-label": title, onclose }, content);
     document.body.append(dialog);

@@ -1,7 +1,11 @@
 // What the console calls the keys of a tool file.
 
 export const EDGES = {
-  requires: { label: "Needs", hint: "Data that must be at hand first, such as Customer.", suggest: ["requires", "produces"] },
+  requires: {
+    label: "Needs",
+    hint: "Data that must be at hand first, such as Customer.",
+    suggest: ["requires", "produces"],
+  },
   produces: { label: "Produces", hint: "Data that it yields, such as Order.", suggest: ["requires", "produces"] },
   depends_on: { label: "Runs after", hint: "Tools that must run first.", toTools: true },
   roles: { label: "Roles", hint: "Any one of them is enough. With none, only the owner may use it." },

@@ -10,7 +10,13 @@ export async function conflictView(problem, opened, mine, resume) {
   });
   const said = notice("error", `${problem} Your changes are not saved yet.`);
   if (theirs?.start.name !== opened.start.name) {
-    return [said, h("div.row", button("Keep mine as a new tool", () => resume({ config: {} }, mine)))];
+    return [
+      said,
+      h(
+        "div.row",
+        button("Keep mine as a new tool", () => resume({ config: {} }, mine)),
+      ),
+    ];
   }
   const myKeys = changedKeys(opened.config, mine);
   const merged = { ...theirs.config, ...Object.fromEntries(myKeys.map((key) => [key, mine[key]])) };
@@ -24,6 +30,10 @@ export async function conflictView(problem, opened, mine, resume) {
     said,
     table("What they changed", ["What", "Theirs", "Yours"], rows),
     h("p.hint", "Where you both changed the same thing, combining keeps yours. Look it over, then save again."),
-    h("div.row", button("Combine the two", () => resume(theirs, merged)), button("Drop my changes", () => resume(theirs, theirs.config))),
+    h(
+      "div.row",
+      button("Combine the two", () => resume(theirs, merged)),
+      button("Drop my changes", () => resume(theirs, theirs.config)),
+    ),
   ];
 }

@@ -24,7 +24,8 @@ export function controlsFor(target, onchange) {
       list.querySelector("input").dataset.key = key;
       return list;
     },
-    flag: (key, label) => checkbox(label, Boolean(target[key]), (isOn) => set(key, isOn || undefined), { "data-key": key }),
+    flag: (key, label) =>
+      checkbox(label, Boolean(target[key]), (isOn) => set(key, isOn || undefined), { "data-key": key }),
     choice(key, choices, emptyLabel) {
       const all = [...new Set(["", ...choices, text(target[key]) ?? ""])];
       const options = all.map((value) => h("option", { value, selected: value === target[key] }, value || emptyLabel));

@@ -26,15 +26,32 @@ export function toolForm(config, onchange) {
     "div.stack",
     card(
       "What it does",
-      field("Name", edit.text("name", "input.code", { ...code, placeholder: "orders_of_customer" }), "Letters, digits, _ and -."),
-      field("Description", edit.text("description", "textarea", { rows: 2 }), "The agent reads this to decide when to use the tool."),
+      field(
+        "Name",
+        edit.text("name", "input.code", { ...code, placeholder: "orders_of_customer" }),
+        "Letters, digits, _ and -.",
+      ),
+      field(
+        "Description",
+        edit.text("description", "textarea", { rows: 2 }),
+        "The agent reads this to decide when to use the tool.",
+      ),
       field("Query", edit.text("cypher_query", "textarea.code.query", { ...code, rows: 6, placeholder: EXAMPLE })),
       edit.flag("writes", ["It changes data ", h("code.muted", "writes: true")]),
       dataGuide(),
     ),
     card("Parameters", parameters.element),
     card("Who may use it", access(config, edit, edge)),
-    folded("Connections", "Help agents find it and plan with it", h("div.grid", Object.keys(EDGES).filter((key) => key !== "roles").map(edge))),
+    folded(
+      "Connections",
+      "Help agents find it and plan with it",
+      h(
+        "div.grid",
+        Object.keys(EDGES)
+          .filter((key) => key !== "roles")
+          .map(edge),
+      ),
+    ),
     folded(
       "More",
       "Examples, tests, limits and versions",
@@ -54,14 +71,24 @@ export function toolForm(config, onchange) {
 
   function drawTests() {
     const row = (test, place) =>
-      h("div.test", h("code", text(test)), button("Remove", () => setTests(allTests().toSpliced(place, 1)), { kind: "quiet" }));
-    fill(tests, allTests().map(row), h("p.hint", "Tests run before every save. After a trial, choose “Keep as a test”."));
+      h(
+        "div.test",
+        h("code", text(test)),
+        button("Remove", () => setTests(allTests().toSpliced(place, 1)), { kind: "quiet" }),
+      );
+    fill(
+      tests,
+      allTests().map(row),
+      h("p.hint", "Tests run before every save. After a trial, choose “Keep as a test”."),
+    );
   }
 
   /** The control that a fault's path leads to, if the form has one. */
   function controlAt([key, place, inner] = []) {
     const within = key === "parameters" ? parameters.rowOf(place) : element;
-    const found = [...(within?.querySelectorAll("[data-key]") ?? [])].filter((each) => within !== element || !each.closest(".parameter"));
+    const found = [...(within?.querySelectorAll("[data-key]") ?? [])].filter(
+      (each) => within !== element || !each.closest(".parameter"),
+    );
     return found.find((each) => each.dataset.key === (within === element ? key : (inner ?? "type")));
   }
 
@@ -81,7 +108,10 @@ function access(config, edit, edge) {
     fill(roles, restricted && edge("roles"));
   };
   const radio = { type: "radio", name: newId() };
-  const choices = [checkbox("Everyone", !isRestricted, choose(false), radio), checkbox("Only some roles", isRestricted, choose(true), radio)];
+  const choices = [
+    checkbox("Everyone", !isRestricted, choose(false), radio),
+    checkbox("Only some roles", isRestricted, choose(true), radio),
+  ];
   return [h("div.row.wide", { role: "radiogroup", "aria-label": "Who may use it" }, choices), roles];
 }
 
@@ -92,7 +122,9 @@ function dataGuide() {
     const { labels, types, more } = await api("guide");
     return [
       labels.map(({ name, properties }) => entry(`(:${name})`, properties)),
-      types.map(({ name, ends, properties }) => ends.map(([start, end]) => entry(`(:${start})-[:${name}]->(:${end})`, properties))),
+      types.map(({ name, ends, properties }) =>
+        ends.map(([start, end]) => entry(`(:${start})-[:${name}]->(:${end})`, properties)),
+      ),
       more > 0 && h("p.muted", `And ${more} more.`),
       !labels.length && h("p.muted", "The graph holds no data yet."),
     ];

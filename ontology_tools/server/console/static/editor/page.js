@@ -19,7 +19,10 @@ export async function editorPage(query) {
     return empty("file", "This tool comes from a file", where, linkButton("Make a copy", href("edit", { copy: name })));
   }
   // So that removing the last role does not open the tool.
-  const closed = ({ config, ...rest }) => ({ ...rest, config: config.roles?.length ? { ...config, restricted: true } : config });
+  const closed = ({ config, ...rest }) => ({
+    ...rest,
+    config: config.roles?.length ? { ...config, restricted: true } : config,
+  });
   const page = h("div.stack");
   const resume = (from, config) => {
     fill(page, editor(closed(from), closed({ config }).config, resume));
@@ -37,6 +40,7 @@ function editor(opened, initial, resume) {
   const trial = trialPanel(draft, (test) => form.addTest(test));
   const form = toolForm(config, () => {
     verdict.ariaBusy = "true";
+    trial.forgetUnless(config.cypher_query);
     reviewSoon();
   });
 
@@ -83,13 +87,17 @@ function editor(opened, initial, resume) {
     (markFault(error) ?? outcome).focus();
   }
 
-  const save = button("Save", () => {
-    document.activeElement.dispatchEvent(new Event("change")); // takes in a list item that is still being typed
-    commit("save", { config, start, ...trial.values }, ({ name }) => {
-      toast(`Saved ${name}. Connected agents have the change.`);
-      location.hash = href("tool", { name });
-    });
-  }, { kind: "primary", symbol: "check" });
+  const save = button(
+    "Save",
+    () => {
+      document.querySelector(".chips input:focus")?.blur(); // which takes in an item that is still being typed
+      commit("save", { config, start, ...trial.values }, ({ name }) => {
+        toast(`Saved ${name}. Connected agents have the change.`);
+        location.hash = href("tool", { name });
+      });
+    },
+    { kind: "primary", symbol: "check" },
+  );
 
   async function remove() {
     if (!(await confirmed(`Delete ${start.name}?`, "Agents lose it at once. This cannot be undone.", "Delete"))) return;
@@ -106,7 +114,10 @@ function editor(opened, initial, resume) {
   };
   guardLeaving(() => changedKeys(opened.config, config).length > 0);
   review();
-  const place = session.store === ":memory:" ? "These tools are kept in memory, and last until the server stops." : `It is saved to ${session.store}.`;
+  const place =
+    session.store === ":memory:"
+      ? "These tools are kept in memory, and last until the server stops."
+      : `Saves to ${session.store}`;
   const shared = `It shares its name with ${count(rivals ?? 0, "other tool")}. Give this one another name, or delete it.`;
   return h(
     "div.stack",
@@ -119,11 +130,19 @@ function editor(opened, initial, resume) {
       h(
         "div.stack.beside",
         card("Checks", verdict),
-        card("Trial", h("p.muted", "A new query must run once before it is saved. A trial changes nothing."), trial.element),
+        card(
+          "Trial",
+          h("p.muted", "A new query must run once before it is saved. A trial changes nothing."),
+          trial.element,
+        ),
         card(
           null,
           outcome,
-          h("div.row.apart", h("div.row", save, linkButton("Cancel", start ? href("tool", { name: start.name }) : href(""))), start && button("Delete", remove, { kind: "danger" })),
+          h(
+            "div.row.apart",
+            h("div.row", save, linkButton("Cancel", start ? href("tool", { name: start.name }) : href(""))),
+            start && button("Delete", remove, { kind: "danger" }),
+          ),
           h("p.hint", place),
         ),
       ),

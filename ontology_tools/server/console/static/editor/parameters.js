@@ -11,7 +11,12 @@ const TYPES = ["string", "integer", "float", "boolean", "date", "datetime", "lis
 export function parameterEditor(config, onchange) {
   const list = h("div.parameters");
   const rows = new Map();
-  const hint = h("p.muted", "Write ", h("code", "$name"), " in the query wherever the agent should give a value. It appears here.");
+  const hint = h(
+    "p.muted",
+    "Write ",
+    h("code", "$name"),
+    " in the query wherever the agent should give a value. It appears here.",
+  );
   let inferred = new Map();
 
   function draw() {
@@ -29,12 +34,16 @@ export function parameterEditor(config, onchange) {
 
   function row(declaration) {
     const status = h("span.contents", declaration.source && badge(...SOURCES[declaration.source]));
-    const reset = button("Reset", () => {
-      config.parameters = config.parameters.filter((each) => each !== declaration);
-      inferred.clear();
-      draw();
-      onchange();
-    }, { kind: "quiet" });
+    const reset = button(
+      "Reset",
+      () => {
+        config.parameters = config.parameters.filter((each) => each !== declaration);
+        inferred.clear();
+        draw();
+        onchange();
+      },
+      { kind: "quiet" },
+    );
     reset.title = "Forget what was declared. If the query uses it, it is inferred again.";
     reset.hidden = Boolean(declaration.source);
     const edit = controlsFor(declaration, (key) => {
@@ -54,8 +63,16 @@ export function parameterEditor(config, onchange) {
     return h(
       "fieldset.parameter",
       { "aria-label": `Parameter ${text(declaration.name)}` },
-      h("div.row.apart", h("div.row", h("span.name", `$${text(declaration.name) ?? ""}`), status), h("div.row", need, reset)),
-      h("div.type-and-meaning", field("Type", edit.choice("type", TYPES, "Automatic")), field("Meaning", edit.text("description"))),
+      h(
+        "div.row.apart",
+        h("div.row", h("span.name", `$${text(declaration.name) ?? ""}`), status),
+        h("div.row", need, reset),
+      ),
+      h(
+        "div.type-and-meaning",
+        field("Type", edit.choice("type", TYPES, "Automatic")),
+        field("Meaning", edit.text("description")),
+      ),
       h(
         "details",
         h("summary", "Default and limits"),
@@ -76,13 +93,17 @@ export function parameterEditor(config, onchange) {
 
   // A handler has no query to find its parameters in.
   const name = h("input", { "aria-label": "Name of the new parameter", placeholder: "Name" });
-  const adder = h("div.row", name, button("Add a parameter", () => {
-    if (!name.value.trim()) return name.focus();
-    config.parameters.push({ name: name.value.trim(), type: "string" });
-    name.value = "";
-    draw();
-    onchange();
-  }));
+  const adder = h(
+    "div.row",
+    name,
+    button("Add a parameter", () => {
+      if (!name.value.trim()) return name.focus();
+      config.parameters.push({ name: name.value.trim(), type: "string" });
+      name.value = "";
+      draw();
+      onchange();
+    }),
+  );
   const showAdder = () => (adder.hidden = !config.endpoint);
 
   showAdder();
@@ -95,7 +116,13 @@ export function parameterEditor(config, onchange) {
     update(found) {
       const fresh = found
         .filter(({ source }) => source !== "declared")
-        .map(({ name, type, items, required, source }) => ({ name, type, items, required: required && undefined, source }));
+        .map(({ name, type, items, required, source }) => ({
+          name,
+          type,
+          items,
+          required: required && undefined,
+          source,
+        }));
       inferred = new Map(fresh.map((each) => [JSON.stringify(each), inferred.get(JSON.stringify(each)) ?? each]));
       draw();
     },

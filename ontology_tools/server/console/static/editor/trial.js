@@ -11,8 +11,10 @@ export function trialPanel(current, keepTest) {
   const output = h("div.stack.result");
   const run = h("button.button", icon("play"), "Try it");
   let drawn = null;
+  let tried = null;
 
   async function attempt() {
+    tried = current().cypher_query;
     const result = await api("rehearse", { config: current(), ...values });
     const keep = button("Keep as a test", () => {
       keepTest(result.test);
@@ -30,6 +32,8 @@ export function trialPanel(current, keepTest) {
   return {
     values,
     element: [h("form.stack", { onsubmit }, fields, h("div.row", run)), output],
+    /** Rows must not stay beside a query that did not give them. */
+    forgetUnless: (query) => query === tried || fill(output),
     update({ input_schema: schema, parameters, obstacle }) {
       const bound = parameters.filter((each) => each.bind).map((each) => each.bind);
       if (drawn === (drawn = JSON.stringify([schema, bound, obstacle]))) return;

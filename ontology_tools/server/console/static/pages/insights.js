@@ -1,10 +1,10 @@
 import { api } from "../api.js";
 import { count, h, href } from "../dom.js";
 import { clusterLink } from "../picture.js";
-import { awaiting, badge, card, confidence, empty, heading, leftOut, notice, toolLink } from "../widgets.js";
+import { awaiting, badge, card, confidence, empty, heading, leftOut, notice, prose, toolLink } from "../widgets.js";
 
 const COMMAND = "ontology-tools analyze";
-const SHOWN_AT_FIRST = 8;
+const SHOWN_AT_FIRST = 5;
 const GAPS = {
   unproduced_data: "Data that no tool produces",
   unreached_class: "Data that no tool reads",
@@ -31,13 +31,33 @@ function report({ counts, gaps, clusters, hubs, surprises }) {
     "div.columns",
     h(
       "div.stack",
-      section("Gaps", counts.gaps, "Where an agent could get stuck or confused.", gaps.length ? gaps.map(gapGroup) : notice("good", "No gaps found.")),
-      section("Surprises", counts.surprises, "Connections that deserve a second look.", list(surprises, counts.surprises, surprise) ?? none),
+      section(
+        "Gaps",
+        counts.gaps,
+        "Where an agent could get stuck or confused.",
+        gaps.length ? gaps.map(gapGroup) : notice("good", "No gaps found."),
+      ),
+      section(
+        "Surprises",
+        counts.surprises,
+        "Connections that deserve a second look.",
+        list(surprises, counts.surprises, surprise) ?? none,
+      ),
     ),
     h(
       "div.stack",
-      section("Clusters", counts.clusters, "Tools that belong together, and could be a toolset.", list(clusters, counts.clusters, cluster) ?? none),
-      section("Hubs", counts.hubs, "The best connected tools. Change them with care.", list(hubs, counts.hubs, hub) ?? none),
+      section(
+        "Clusters",
+        counts.clusters,
+        "Tools that belong together, and could be a toolset.",
+        list(clusters, counts.clusters, cluster) ?? none,
+      ),
+      section(
+        "Hubs",
+        counts.hubs,
+        "The best connected tools. Change them with care.",
+        list(hubs, counts.hubs, hub) ?? none,
+      ),
     ),
   );
 }
@@ -48,18 +68,32 @@ function list(entries, total, draw) {
   const rest = items.splice(SHOWN_AT_FIRST);
   return [
     h("ul.entries", items),
-    rest.length > 0 && h("details", h("summary", "Show more"), h("ul.entries", rest), leftOut(total, entries.length, COMMAND)),
+    rest.length > 0 &&
+      h("details", h("summary", "Show more"), h("ul.entries", rest), leftOut(total, entries.length, COMMAND)),
   ];
 }
 
 const gapGroup = ({ kind, count: total, listed }) =>
-  h("section.stack.close", h("h3", GAPS[kind] ?? kind, " ", badge(total.toLocaleString("en"), "warning")), list(listed, total, gap));
+  h(
+    "section.stack.close",
+    h("h3", GAPS[kind] ?? kind, " ", badge(total.toLocaleString("en"), "warning")),
+    list(listed, total, gap),
+  );
 
-const gap = ({ subject, message, is_tool: isTool }) => [isTool ? toolLink(subject) : h("span.name", subject), h("p.muted", message)];
+const gap = ({ subject, message, is_tool: isTool }) => [
+  isTool ? toolLink(subject) : h("span.name", subject),
+  h("p.muted", prose(message)),
+];
 
 const surprise = ({ source, target, type, confidence: level, reasons }) => [
-  h("div.row", h("a.name", { href: href("map", { data: source }) }, source), h("code.muted", type), h("span.name", target), level !== "EXTRACTED" && confidence(level)),
-  reasons.map((reason) => h("p.muted", reason)),
+  h(
+    "div.row",
+    h("a.name", { href: href("map", { data: source }) }, source),
+    h("code.muted", type),
+    h("span.name", target),
+    level !== "EXTRACTED" && confidence(level),
+  ),
+  h("p.muted", `Because ${reasons.join("; ")}.`),
 ];
 
 const cluster = ({ name, size, tools, colour }) => [

@@ -14,17 +14,27 @@ export async function mapPage(query) {
   const back = !isWhole && h("a.back", { href: href("map") }, "← The whole map");
   if (picture.missing) return [back, heading("Map", null, finder()), empty("search", "Not found", picture.missing)];
   if (picture.nodes?.length === 0) {
-    return [heading("Map", "How the tools fit together."), empty("map", "Nothing to draw yet", "Tools appear here as they are added.")];
+    return [
+      heading("Map", "How the tools fit together."),
+      empty("map", "Nothing to draw yet", "Tools appear here as they are added."),
+    ];
   }
   const [title, lead, ...actions] = describe(picture, asked);
-  const addressOf = ({ kind, name, focus }) => (focus && kind === "tool" ? href("tool", { name }) : href("map", { [kind]: name }));
+  const addressOf = ({ kind, name, focus }) =>
+    focus && kind === "tool" ? href("tool", { name }) : href("map", { [kind]: name });
   return [
     back,
     heading(title, lead, actions, finder()),
     picture.overview ? clusterPicture(picture) : flowPicture(picture, addressOf),
-    picture.left_out > 0 && h("p.muted", `${count(picture.left_out, "connection")} left out. Choose a box to see its own.`),
+    picture.left_out > 0 &&
+      h("p.muted", `${count(picture.left_out, "connection")} left out. Choose a box to see its own.`),
     picture.arrows?.length === 0 &&
-      h("p.muted", "Nothing is connected yet. Say what tools need and produce, or let ", h("code", "ontology-tools infer"), " work it out."),
+      h(
+        "p.muted",
+        "Nothing is connected yet. Say what tools need and produce, or let ",
+        h("code", "ontology-tools infer"),
+        " work it out.",
+      ),
   ];
 }
 
@@ -44,12 +54,22 @@ function describe(picture, { cluster }) {
     return [cluster, `A cluster of ${count(picture.size, "tool")}. ${part}`, list];
   }
   if (!picture.overview) return ["Map", "How the tools fit together. Work flows from left to right."];
-  const part = picture.overview.length < picture.cluster_count ? `, of which these are the ${picture.overview.length} largest` : "";
-  return ["Map", `${count(picture.tools, "tool")} in ${count(picture.cluster_count, "cluster")}${part}. Choose one to look inside.`];
+  const part =
+    picture.overview.length < picture.cluster_count
+      ? `, of which these are the ${picture.overview.length} largest`
+      : "";
+  return [
+    "Map",
+    `${count(picture.tools, "tool")} in ${count(picture.cluster_count, "cluster")}${part}. Choose one to look inside.`,
+  ];
 }
 
 function finder() {
-  const input = h("input", { type: "search", placeholder: "Go to a tool or data", "aria-label": "Go to a tool or data" });
+  const input = h("input", {
+    type: "search",
+    placeholder: "Go to a tool or data",
+    "aria-label": "Go to a tool or data",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     location.hash = href("map", { data: input.value.trim() });

@@ -45,7 +45,12 @@ function planView(plan) {
     plan.picture && flowPicture(plan.picture, addressOf),
     !plan.exact && notice("note", "The search was cut short, so a cheaper plan may exist."),
     card(
-      h("span.row", { role: "status" }, `${count(plan.steps.length, "step")}, at a cost of ${plan.cost}`, confidence(plan.confidence)),
+      h(
+        "span.row",
+        { role: "status" },
+        `${count(plan.steps.length, "step")}, at a cost of ${plan.cost}`,
+        confidence(plan.confidence),
+      ),
       h("ol.steps", plan.steps.map(step)),
     ),
   ];

@@ -2,7 +2,20 @@ import { api, session } from "../api.js";
 import { argumentFields } from "../arguments.js";
 import { h, href, icon, text } from "../dom.js";
 import { resultView } from "../results.js";
-import { awaiting, badge, card, confirmed, facts, findingList, heading, linkButton, marks, notice, table, toolLink } from "../widgets.js";
+import {
+  awaiting,
+  badge,
+  card,
+  confirmed,
+  facts,
+  findingList,
+  heading,
+  linkButton,
+  marks,
+  notice,
+  table,
+  toolLink,
+} from "../widgets.js";
 import { EDGES, SETTINGS, SOURCES } from "../words.js";
 
 export async function toolPage(query) {
@@ -25,7 +38,8 @@ export async function toolPage(query) {
   return [
     back,
     heading(h("span.name", name), [tool.description || "No description.", marks(tool.marks)], actions),
-    tool.marks.includes("deprecated") && notice("warning", ["It is deprecated: agents are not offered it.", replacement]),
+    tool.marks.includes("deprecated") &&
+      notice("warning", ["It is deprecated: agents are not offered it.", replacement]),
     h(
       "div.columns",
       h("div.stack", tryCard(tool), queryCard(tool), parametersCard(tool)),
@@ -50,7 +64,11 @@ function tryCard(tool) {
     awaiting(output, "Running", async () => resultView(await api("run", { name: tool.name, arguments: values })));
   };
   const fields = argumentFields(tool.input_schema, values);
-  const run = h("div.row", h("button.button.primary", icon("play"), "Run"), !fields.length && h("span.muted", "It takes no input."));
+  const run = h(
+    "div.row",
+    h("button.button.primary", icon("play"), "Run"),
+    !fields.length && h("span.muted", "It takes no input."),
+  );
   return card("Try it", h("form.stack", { onsubmit }, fields.length > 0 && h("div.grid", fields), run), output);
 }
 
@@ -62,14 +80,19 @@ function queryCard({ query }) {
 function parametersCard({ parameters }) {
   const rows = parameters.map((each) => [
     h("code", each.name),
-    [each.items ? `list of ${each.items}` : each.type, " ", each.source !== "declared" && badge(...SOURCES[each.source])],
+    [
+      each.items ? `list of ${each.items}` : each.type,
+      " ",
+      each.source !== "declared" && badge(...SOURCES[each.source]),
+    ],
     each.bind ? ["The caller’s ", h("code", each.bind)] : each.required ? "Required" : optional(each),
     [each.description, each.enum && h("p.hint", `One of ${each.enum.map(text).join(", ")}`)],
   ]);
   return rows.length > 0 && card("Parameters", table("Parameters", ["Name", "Type", "Value", "Meaning"], rows));
 }
 
-const optional = (parameter) => (parameter.default == null ? "Optional" : ["Default ", h("code", text(parameter.default))]);
+const optional = (parameter) =>
+  parameter.default == null ? "Optional" : ["Default ", h("code", text(parameter.default))];
 
 function connectionsCard({ edges, next, substitutes }) {
   const chip = (address, { name, derived }) =>
@@ -78,14 +101,19 @@ function connectionsCard({ edges, next, substitutes }) {
   const tools = (names) => names.map((name) => chip(href("tool", { name }), { name }));
   const alike = substitutes.filter((name) => !edges.similar_to.some((edge) => edge.name === name));
   const groups = [
-    ...Object.keys(EDGES).map((key) => [EDGES[key].label, edges[key].map((edge) => chip(addressOf(key, edge.name), edge))]),
+    ...Object.keys(EDGES).map((key) => [
+      EDGES[key].label,
+      edges[key].map((edge) => chip(addressOf(key, edge.name), edge)),
+    ]),
     ["Can run next", tools(next)],
     ["Alternatives", tools(alike)],
   ].filter(([, chips]) => chips.length);
   const hasDerived = Object.values(edges).some((each) => each.some((edge) => edge.derived));
   return card(
     "Connections",
-    groups.length ? facts(groups.map(([label, chips]) => [label, h("div.row.close", chips)])) : h("p.muted", "None yet."),
+    groups.length
+      ? facts(groups.map(([label, chips]) => [label, h("div.row.close", chips)]))
+      : h("p.muted", "None yet."),
     hasDerived && h("p.hint", "Dashed ones were derived from the query."),
   );
 }
@@ -96,7 +124,10 @@ function aboutCard({ origin, settings, examples }, curates) {
     "About",
     facts([
       ["Origin", origin ? h("code", origin) : "Written in the graph"],
-      ...Object.entries(settings).map(([key, value]) => [SETTINGS[key].label, `${shown(value)}${SETTINGS[key].unit ?? ""}`]),
+      ...Object.entries(settings).map(([key, value]) => [
+        SETTINGS[key].label,
+        `${shown(value)}${SETTINGS[key].unit ?? ""}`,
+      ]),
       examples.length > 0 && ["Asked as", examples.map((example) => h("p", `“${example}”`))],
     ]),
     origin && curates && h("p.hint", "It comes from a file. To change it, edit that file and load it again."),

@@ -1,6 +1,6 @@
 import { api, session } from "../api.js";
 import { count, debounced, fill, h, href, icon } from "../dom.js";
-import { badge, button, empty, heading, linkButton, marks, notice } from "../widgets.js";
+import { badge, button, empty, heading, linkButton, marks, notice, prose } from "../widgets.js";
 
 const FILTERS = {
   capabilities: "Capability",
@@ -81,13 +81,24 @@ export async function toolsPage(query) {
   const filter =
     asked.by === "domain"
       ? domainPicker(first.domains, asked.value, (value) => ask({ value }))
-      : h("a.button", { href: href(""), title: "Remove this filter" }, `${FILTERS[asked.by]}: ${asked.value}`, icon("close"));
+      : h(
+          "a.button",
+          { href: href(""), title: "Remove this filter" },
+          `${FILTERS[asked.by]}: ${asked.value}`,
+          icon("close"),
+        );
   draw(first);
-  return [top(create), h("div.toolbar", h("div.search", icon("search"), search, h("kbd", "/")), filter, status), results];
+  return [
+    top(create),
+    h("div.toolbar", h("div.search", icon("search"), search, h("kbd", "/")), filter, status),
+    results,
+  ];
 }
 
 function domainPicker(domains, current, choose) {
-  const options = domains.map(([name, tools]) => h("option", { value: name, selected: name === current }, `${name} (${tools})`));
+  const options = domains.map(([name, tools]) =>
+    h("option", { value: name, selected: name === current }, `${name} (${tools})`),
+  );
   const attributes = { "aria-label": "Domain", onchange: ({ target }) => choose(target.value) };
   return domains.length > 0 && h("select", attributes, h("option", { value: "" }, "All domains"), options);
 }
@@ -99,9 +110,12 @@ const row = (tool) =>
       "a",
       { href: href("tool", { name: tool.name }) },
       h("div.row", h("span.name", tool.name), marks(tool.marks)),
-      h("p.muted", tool.description || "No description."),
+      h("p.muted", prose(tool.description || "No description.")),
       tool.why && h("p.hint", tool.why),
-      h("div.row.domains", tool.domain.slice(0, 2).map((name) => badge(name))),
+      h(
+        "div.row.domains",
+        tool.domain.slice(0, 2).map((name) => badge(name)),
+      ),
     ),
   );
 
@@ -109,5 +123,10 @@ function nothingYet(create) {
   const load = ["a folder of tool files with ", h("code", "ontology-tools load"), "."];
   if (create) return empty("map", "No tools yet", ["Write the first one here, or load ", load], create);
   if (session.authenticates || session.viewAs) return empty("lock", "No tools", "None is open to these roles.");
-  return empty("map", "No tools yet", ["Start the server with ", h("code", "--author"), " to write one here, or load ", load]);
+  return empty("map", "No tools yet", [
+    "Start the server with ",
+    h("code", "--author"),
+    " to write one here, or load ",
+    load,
+  ]);
 }

@@ -4,7 +4,7 @@ A composite transaction takes one label a node and no temporal values. What it c
 stored under a temporary name, and then put right by a statement: a repair.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from ontology_tools.backends.embedded.engine import engine_errors, execute, read
 from ontology_tools.backends.embedded.snapshot import NODES
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Edge, Node, Temporal
+from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import quote_name
 
 _MOST_ENTRIES = 100_000
@@ -103,9 +104,11 @@ def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
     for key, (added, removed) in batch.relabel.items():
         yield from _updates(key, {}, repairs.relabelling(added, removed))
     for node in batch.create_nodes.values():
-        label, properties = node.labels[0] if node.labels else _TEMPORARY, repairs.plain(NODES, node.properties)
+        # Only the first label goes in without a statement.
+        label, *others = sorted(node.labels, key=lambda name: "`" not in name) or [_TEMPORARY]
+        properties = repairs.plain(NODES, node.properties)
         if len(node.labels) != 1:
-            properties = properties | repairs.relabelling(node.labels[1:], () if node.labels else (label,))
+            properties = properties | repairs.relabelling(others, () if node.labels else [label])
         yield {"kind": "create_node", "node_uuid": node.id, "label": label, "properties": properties}
     for edge in batch.create_edges:
         yield {
@@ -154,19 +157,19 @@ class _Repairs:
             else:
                 plain |= {} if value is None else {key: value}
                 continue
-            plain[self._marker(_Repair(owner, f"SET x.{quote_name(key)} =", key, conversion))] = stand_in
+            plain[self._marker(_Repair(owner, f"SET x.{_spelt(key)} =", key, conversion))] = stand_in
         return plain
 
-    def relabelling(self, added: tuple[str, ...], removed: tuple[str, ...]) -> dict[str, Any]:
+    def relabelling(self, added: Iterable[str], removed: Iterable[str]) -> dict[str, Any]:
         """A repair for each label, since there can be far more sets of labels than labels."""
-        actions = [f"SET x:{quote_name(label)}" for label in added]
-        actions += [f"REMOVE x:{quote_name(label)}" for label in removed]
+        actions = [f"SET x:{_spelt(label)}" for label in added]
+        actions += [f"REMOVE x:{_spelt(label)}" for label in removed]
         return {self._marker(_Repair(NODES, action)): True for action in actions}
 
     def commits(self, engine: graphforge.GraphForge) -> Iterator[None]:
         # An empty list stays a list only beside one with items, so those come last.
         for repair in sorted(self._markers, key=lambda repair: repair.conversion == "[]"):
-            pattern = "(x)" if repair.owner == NODES else f"()-[x:{quote_name(repair.owner)}]->()"
+            pattern = "(x)" if repair.owner == NODES else f"()-[x:{_spelt(repair.owner)}]->()"
             marker = f"x.{self._markers[repair]}"
             marked, value = f"MATCH {pattern} WHERE {marker} IS NOT NULL", repair.conversion.format(marker)
             if "(" in value:
@@ -187,6 +190,15 @@ def _check_conversion(repair: _Repair, given: Any, made: Any) -> None:
     elif made is None or ((made.zone or made.kind == "duration") and _text(made) != given):
         result = "null" if made is None else _text(made)
         raise storable.refusal(repair.owner, repair.key, f"as {given}, which would become {result}. Store it as text.")
+
+
+def _spelt(name: str) -> str:
+    if "`" in name:
+        raise QueryError(
+            f"The embedded engine cannot store the name {name!r} together with a second label, a temporal value or an "
+            "empty list, because of its backtick. Rename it. Nothing was written."
+        )
+    return quote_name(name)
 
 
 def _text(value: Any) -> Any:

@@ -83,6 +83,7 @@ def test_a_statement_that_would_do_damage(stocked, query, parameters, message):
         ({"fresh": Temporal("date", "2020-02-30")}, "would become null"),
         ({"fresh": [Temporal("duration", "PT99999999H0.123456789S")]}, "would become PT"),
         ({"fresh": [Temporal("datetime", "2020-10-25T02:30:00+01:00", "Europe/Paris")]}, r"would become .*\+02:00"),
+        ({"a`b": DAY}, "'a`b'.*backtick"),
         ({"created_at": 1}, "created_at"),
     ],
 )
@@ -110,6 +111,13 @@ def test_a_harmless_look_alike_is_stored(stocked, query, parameters, stored):
     with stocked.transaction() as transaction:
         transaction.run(query.replace("(n {", "(n:New {"), parameters)
         assert transaction.run("MATCH (n:New) RETURN n").rows[0]["n"].properties == stored
+        transaction.rollback()
+
+
+def test_one_label_may_hold_a_backtick(stocked):
+    with stocked.transaction() as transaction:
+        transaction.apply(Changes(create_nodes=[Node("new", ("New", "é`"), {})]))
+        assert transaction.run("MATCH (n:New) RETURN n").rows[0]["n"].labels == ("New", "é`")
         transaction.rollback()
 
 

@@ -65,11 +65,11 @@ class ToolView:
         """The offered tools, as a model API takes them: `openai`, `openai-strict`, `anthropic` or `gemini`."""
         return api_schemas(format, [(tool, self.input_schema(tool)) for tool in self.offered()])
 
-    def run(self, name: str, arguments: Mapping[str, Any] | None = None) -> Result:
-        """Raises `ToolCallError` for what the model could fix, and `BackendError` for what it could not."""
+    def run(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> Result:
+        """`arguments` may be JSON text. Raises `ToolCallError` for what the model could fix, else `BackendError`."""
         return self._runtime.execute(self._runtime.prepare(self._caller, name, arguments))
 
-    async def arun(self, name: str, arguments: Mapping[str, Any] | None = None) -> Result:
+    async def arun(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> Result:
         """As `run`. Cancelling the task stops the query."""
         return await self._runtime.aexecute(self._runtime.prepare(self._caller, name, arguments))
 

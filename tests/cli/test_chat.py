@@ -142,8 +142,8 @@ def test_a_fault_or_ctrl_c_ends_the_turn_and_not_the_chat(terminal, model):
     terminal.sendintr()
     terminal.expect_exact("Interrupted.\r\n> ")
 
-    model.will(Call("notes", "not JSON"))
-    turn(terminal, "Garbled")
+    model.will(Call("notes"), [Call("notes"), Call("notes", "not JSON")])
+    assert "not valid JSON" in turn(terminal, "Garbled")
     model.will(*[Call("notes")] * 30)
     assert "stopped after 25 steps" in turn(terminal, "Endless")
 

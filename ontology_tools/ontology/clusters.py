@@ -38,9 +38,10 @@ def grouping_of(catalog: Catalog, hub_percentile: float = HUB_PERCENTILE) -> Gro
 
 def _grouping(network: Network, hub_percentile: float) -> Grouping:
     linked = [node for node in network if network[node] and not is_shared(node)]
-    hubs = _hubs(network, linked, hub_percentile)
-    community = _communities(network, set(hubs))
-    _rejoin(network, community, [*reversed(hubs), *linked])
+    degrees = {tool: len(network[tool]) for tool in linked}
+    bar = max(float(np.percentile([*degrees.values()] or [0], hub_percentile)), _LEAST_HUB_DEGREE - 1)
+    hubs = sorted((tool for tool in linked if degrees[tool] > bar), key=lambda tool: (-degrees[tool], tool))
+    community = _communities(network, linked, {hub: bar / degrees[hub] for hub in hubs})
     members: dict[int, list[str]] = defaultdict(list)
     for tool in linked:
         members[community[tool]].append(tool)
@@ -53,25 +54,31 @@ def _grouping(network: Network, hub_percentile: float) -> Grouping:
     return Grouping(clusters | {tool: UNGROUPED for tool in network if not network[tool]}, tuple(hubs))
 
 
-def _hubs(network: Network, tools: list[str], percentile: float) -> list[str]:
-    bar = np.percentile([len(network[tool]) for tool in tools], percentile) if tools else 0
-    hubs = [tool for tool in tools if len(network[tool]) > max(bar, _LEAST_HUB_DEGREE - 1)]
-    return sorted(hubs, key=lambda tool: (-len(network[tool]), tool))
+def _communities(network: Network, tools: list[str], hubs: Mapping[str, float]) -> dict[str, int]:
+    """Setting aside the centre of a cluster breaks it into pieces. A second pass, with muted hubs, mends those."""
+    community: dict[str, int] = {}
+    for volumes in (dict.fromkeys(hubs, 0.0), hubs):
+        found = _leiden(network, volumes, community)
+        sizes = Counter(found[tool] for tool in tools if tool in found and tool not in hubs)
+        community = {node: number for node, number in found.items() if sizes[number] > 1 and node not in hubs}
+        _rejoin(network, community, [*reversed(list(hubs)), *tools])
+    return community
 
 
-def _communities(network: Network, hubs: set[str]) -> dict[str, int]:
-    """Of the nodes that are in a community with at least two tools."""
+def _leiden(network: Network, volumes: Mapping[str, float], start: Mapping[str, int]) -> dict[str, int]:
+    """`volumes` scales the edges of some nodes."""
     from graspologic_native import leiden
 
     edges = sorted(
-        (node, other, weight)
+        (node, other, scaled)
         for node, neighbours in network.items()
         for other, weight in neighbours.items()
-        if node < other and node not in hubs and other not in hubs
+        if node < other and (scaled := weight * volumes.get(node, 1) * volumes.get(other, 1))
     )
-    found: dict[str, int] = leiden(edges, iterations=3, seed=_SEED)[1] if edges else {}
-    sizes = Counter(number for node, number in found.items() if not is_shared(node))
-    return {node: number for node, number in found.items() if sizes[number] > 1}
+    numbers = {number: place for place, number in enumerate(sorted(set(start.values())))}
+    starting = {node: numbers[number] for node, number in start.items()} or None
+    found: dict[str, int] = leiden(edges, starting, iterations=3, seed=_SEED)[1] if edges else {}
+    return found
 
 
 def _rejoin(network: Network, community: dict[str, int], tools: Iterable[str]) -> None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Backend, Changes, Reader
-from ontology_tools.backends.values import Edge, Node
+from ontology_tools.backends.values import Edge
 from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.live import LiveCatalog
 from ontology_tools.catalog.stored import StoredCatalog, name_of, value_of
 from ontology_tools.catalog.tool import Derived
-from ontology_tools.catalog.writing import Draft, editing
+from ontology_tools.catalog.writing import Draft, class_nodes, editing
 from ontology_tools.ontology.derivation import derive
 from ontology_tools.ontology.survey import Survey
 from ontology_tools.progress import Progress, silent
@@ -75,7 +75,7 @@ class _Difference:
 
     def changes(self, graph: Reader, store: Backend) -> Changes:
         classes = {edge.target for edge in self.missing.values() if edge.key == "for_class"}
-        draft = Draft(self._stored, _class_nodes(graph, classes) if store.engine != "memory" else ())
+        draft = Draft(self._stored, class_nodes(graph, classes) if store.engine != "memory" else ())
         confidence, reason = (_free_name(graph, store, name) for name in ("confidence", "reason"))
         for _, outdated in self.outdated:
             draft.unlink(outdated)
@@ -103,9 +103,3 @@ def _free_name(graph: Reader, store: Backend, name: str) -> str:
         return name
     held = graph.run(f"MATCH ()-[r]->() WHERE r.{name} IS NOT NULL RETURN r.{name} AS value LIMIT 1").rows
     return v.PREFIX + name if held and not isinstance(held[0]["value"], str) else name
-
-
-def _class_nodes(graph: Reader, names: set[str]) -> list[Node]:
-    """As `load` does, we link to the graph's own Class nodes instead of making twins of them."""
-    rows = graph.run("MATCH (c:Class) WHERE c.name IN $names RETURN c", {"names": sorted(names)}).rows if names else []
-    return [Node(row["c"].id, ("Class",), row["c"].properties) for row in rows]

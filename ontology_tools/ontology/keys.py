@@ -1,5 +1,6 @@
 """Which properties tell a label's nodes apart."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from ontology_tools.ontology.english import words
@@ -7,6 +8,7 @@ from ontology_tools.ontology.survey import Properties
 
 _CODES = {"id", "key", "code", "sku", "slug", "uuid", "guid", "uri", "iri", "isbn", "number", "no", "ref", "identifier"}
 _NAMES = {"name", "title", "label", "username", "email"}
+_CODED = re.compile(r"\D*\d\S*")
 _CONVINCING = 20
 """Among fewer nodes than this, any property may be unique by chance."""
 _LONGEST = 200
@@ -41,9 +43,8 @@ def distinctness(nodes: Sequence[Properties], key: str, within: str | None = Non
     held = [node for node in nodes if key in node]
     if {type(node[key]) for node in held} not in ({str}, {int}):
         return 0
-    return len({(node[key], repr(node.get(within or ""))) for node in held if len(str(node[key])) <= _LONGEST}) / len(
-        nodes
-    )
+    values = {(node[key], repr(node.get(within or ""))) for node in held if len(str(node[key])) <= _LONGEST}
+    return len(values) / len(nodes)
 
 
 def identifies(label: str, nodes: Sequence[Properties], key: str) -> bool:
@@ -52,15 +53,11 @@ def identifies(label: str, nodes: Sequence[Properties], key: str) -> bool:
 
 def key_of(label: str, nodes: Sequence[Properties], keys: Iterable[str], within: str | None = None) -> str | None:
     """The best of these properties to look a node up by. With no nodes to go by, only names count."""
-
-    def merit(key: str) -> tuple[bool, bool, int, bool, str]:
-        share, is_text = distinctness(nodes, key, within) if nodes else 1, any(type(n.get(key)) is str for n in nodes)
-        is_telling = sounds_like_key(label, key)
-        return not (is_telling and share >= 0.5), share < 1, rank(label, key), not is_text, key
-
-    def will_do(key: str) -> bool:
-        share = distinctness(nodes, key, within) if nodes else sounds_like_key(label, key)
-        is_text = any(type(node.get(key)) is str for node in nodes)
-        return share > 0 if sounds_like_key(label, key) else share == 1 and (is_text or is_code(key))
-
-    return min(filter(will_do, keys), key=merit, default=None)
+    candidates = []
+    for key in keys:
+        share, is_telling = distinctness(nodes, key, within), sounds_like_key(label, key)
+        texts = [node[key] for node in nodes if isinstance(node.get(key), str)]
+        if (is_telling and (share or not nodes)) or (share == 1 and (texts or is_code(key))):
+            is_coded = bool(texts) and all(map(_CODED.fullmatch, texts))
+            candidates.append((not is_telling or share < 0.5, share < 1, rank(label, key), not is_coded, key))
+    return min(candidates)[-1] if candidates else None

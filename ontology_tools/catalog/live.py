@@ -19,6 +19,8 @@ from ontology_tools.errors import BackendError, OntologyToolsError
 
 log = logging.getLogger("ontology_tools")
 _REREADS = 3
+_OVERDUE = 20
+"""Seconds after which a refresh that is still waiting for the graph counts as failing."""
 _WATCH_SHARE = 0.08
 """Of one core: the most that finding nothing new may cost, on average."""
 
@@ -35,6 +37,7 @@ class LiveCatalog:
         self.failure: str | None = None
         self.labels: frozenset[str] = v.LABELS
         """Every label that a catalog node may carry."""
+        self._reading_since: float | None = None
         self._generations = itertools.count(1)
         self._lock = threading.RLock()
         self._listeners: list[Callable[[], None]] = []
@@ -58,6 +61,14 @@ class LiveCatalog:
     def current(self) -> Catalog:
         return self.edition.whole()
 
+    @property
+    def stale_for(self) -> float:
+        """Seconds for which the graph has failed, or not answered. 0 while all is well."""
+        now, failing, reading = time.monotonic(), self.failing_since, self._reading_since
+        if failing is not None:
+            return now - failing
+        return now - reading if reading is not None and now - reading > _OVERDUE else 0
+
     def wrote(self, *, catalog: bool = True) -> None:
         """Note a write of our own, so that it shows at once."""
         self.generation = next(self._generations)
@@ -68,13 +79,14 @@ class LiveCatalog:
     def refresh(self) -> bool:
         """Whether there is a new snapshot. If the graph cannot be read, raises and keeps the last one."""
         with self._lock:
+            self._reading_since = time.monotonic()
             try:
                 changed = self._read()
             except OntologyToolsError as error:
-                self.failure, self.failing_since = str(error), self.failing_since or time.monotonic()
+                self.failure, self.failing_since = str(error), self.failing_since or self._reading_since
                 raise
             finally:
-                self._outdated = False
+                self._outdated, self._reading_since = False, None
             self.failure = self.failing_since = None
         if changed:
             for listener in list(self._listeners):
@@ -105,6 +117,8 @@ class LiveCatalog:
             try:
                 if not self.refresh():
                     pause = max(interval, (time.thread_time() - start) / _WATCH_SHARE)
+                if was_failing:
+                    log.info("The catalog can be read again.")
             except OntologyToolsError as error:
                 if not was_failing and not self._stop.is_set():
                     log.warning("The catalog cannot be read, so the last one stays. %s", error)

@@ -4,7 +4,6 @@ import asyncio
 import datetime as dt
 import hashlib
 import threading
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -80,8 +79,7 @@ class Runtime:
     def prepare(self, caller: Caller, name: str, arguments: object) -> Call:
         catalog = self.catalog_for(caller, about=name)
         tool = catalog.resolve(name)
-        since = self.live.failing_since
-        if since and time.monotonic() - since > TRUST_STALE_ROLES_FOR and not is_open(tool, self.policy.require_roles):
+        if self.live.stale_for > TRUST_STALE_ROLES_FOR and not is_open(tool, self.policy.require_roles):
             raise BackendError(
                 f"{tool.name} is restricted, and its roles cannot be confirmed: the catalog is unreadable."
             )

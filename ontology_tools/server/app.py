@@ -1,7 +1,6 @@
 """The ASGI application: MCP, health and the console."""
 
 import os
-import time
 from collections.abc import Iterable
 from functools import partial
 
@@ -68,10 +67,8 @@ def create_app(
 
 async def _health(view: ToolView, request: Request) -> Response:
     """Open to anyone, so it names no tool, address or cause. The log has those."""
-    since = runtime_of(view).live.failing_since
-    if since is None:
+    if not (seconds := runtime_of(view).live.stale_for):
         return JSONResponse({"status": "ok"})
-    seconds = time.monotonic() - since
     refusing = seconds > TRUST_STALE_ROLES_FOR
     report = {
         "status": "failing" if refusing else "stale",

@@ -16,7 +16,7 @@ from starlette.requests import HTTPConnection
 from ontology_tools.errors import BackendError, QueryError, QueryTimeoutError, ToolCallError, UnknownToolError
 from ontology_tools.execution.result import Result
 from ontology_tools.server.auth import Unauthenticated, Verifier
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.view import ToolView, caller_of, with_caller
 
 __all__ = ["MAX_CALLS", "Busy", "Gate", "Identity", "Unauthenticated"]
 
@@ -59,7 +59,7 @@ class Gate:
     def __init__(
         self, base: ToolView, verify: Verifier | None = None, *, max_calls: int = MAX_CALLS, log_arguments: bool = False
     ) -> None:
-        caller = base._caller
+        caller = caller_of(base)
         if verify and (caller.roles is not None or caller.context):
             raise BackendError(
                 "Tokens give each caller their roles and context, so the server cannot have its own as well. "
@@ -78,8 +78,7 @@ class Gate:
         if scheme.lower() != "bearer" or not token.strip():
             raise Unauthenticated("This server needs a token. Send the header `Authorization: Bearer TOKEN`.")
         bearer = await self._verify(token.strip())
-        caller = replace(self.base._caller, roles=bearer.roles, context=bearer.claims)
-        view = ToolView(runtime_of(self.base), self.base._embedder, caller)
+        view = with_caller(self.base, replace(caller_of(self.base), roles=bearer.roles, context=bearer.claims))
         return Identity(view, bearer.claims.get("sub"), bearer.roles, bearer.expires)
 
     async def call(

@@ -49,6 +49,7 @@ def _watch(registry: ToolRegistry, paths: Sequence[Path], loaded: Stamps, stop: 
             continue
         try:
             report = registry.load(*paths, scripts=False)
+            registry.refresh()  # here, or the next call would wait for it on the event loop
             log.info("Reloaded: %s.", ", ".join(f"{len(names)} {what}" for what, names in report.as_dict().items()))
         except BackendError as error:
             log.warning("The saved files cannot be loaded yet. %s", error)

@@ -1,14 +1,15 @@
 """Running the server as a process of its own, until it is told to stop."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
 import socket
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import uvicorn
@@ -38,6 +39,17 @@ def log_to_stderr(level: str) -> None:
         logger.addHandler(prose)
     calls_log.addHandler(logging.StreamHandler())
     calls_log.propagate = False
+
+
+@contextmanager
+def starting() -> Iterator[None]:
+    """What is built here stays, and the collector would otherwise spend half of the start going over it."""
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def listen(host: str, port: int) -> socket.socket:

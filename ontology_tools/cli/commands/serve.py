@@ -85,15 +85,19 @@ def serve(
     running.log_to_stderr(log_level or Level.info)
     files = (session.load or []) if watch else []
     stamps = reloading.stamps(files)
-    registry = session.registry()
-    view = _strangers_view(session, registry) if is_public and not auth else session.view(registry)
+    with running.starting():
+        registry = session.registry()
+        view = _strangers_view(session, registry) if is_public and not auth else session.view(registry)
+        count = len(view.offered())
+    if faulty := sorted({finding.tool for finding in registry.catalog.findings if finding.severity == "error"}):
+        say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
     with reloading.reloading(registry, files, stamps) if watch else nullcontext():
         if not http:
-            _say_serving(view, "on stdio")
+            say(f"Serving MCP on stdio (tools: {count}).")
             return running.serve_stdio(view, search=search, **calls)
         app = create_app(view, search=search, **auth, **site, **calls)
         listener = running.listen(host, port)
-        _say_serving(view, f"at {_url(host, listener.getsockname()[1])}")
+        say(f"Serving MCP at {_url(host, listener.getsockname()[1])} (tools: {count}).")
         return running.serve_http(app, listener)
 
 
@@ -117,13 +121,6 @@ def _strangers_view(session: Session, registry: "ToolRegistry") -> "ToolView":
     """Whoever reaches a public address without a token is not the owner, even if no --role is given."""
     view = registry.for_caller(session.role, pairs(session.context, "--context"))
     return view if session.domain is None else view.in_domain(session.domain)
-
-
-def _say_serving(view: "ToolView", where: str) -> None:
-    catalog = view.catalog
-    if faulty := sorted({finding.tool for finding in catalog.findings if finding.severity == "error"}):
-        say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
-    say(f"Serving MCP {where}. Tools: {len(view.offered())}.")
 
 
 def _url(host: str, port: int) -> str:

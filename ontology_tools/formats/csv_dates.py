@@ -15,6 +15,7 @@ _TIME = re.compile(
 )
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
+_TWO_NUMBERS = re.compile(r"\d\D+\d+$")
 _LONGEST = 80
 _NUMERIC = [mark.join(order) for mark in "/-." for order in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"))]
 _WORDED = ["%d %b %Y", "%d-%b-%Y", "%d. %b %Y", "%b %d, %Y", "%b %d %Y", "%A, %b %d, %Y", "%A, %d %b %Y"]
@@ -52,6 +53,12 @@ def day_of(text: str, form: str) -> dt.date | None:
         if len(text) <= _LONGEST:
             return dt.datetime.strptime(_ORDINAL.sub("", text), form).date()
     return None
+
+
+def is_day(text: str, also: tuple[str, ...]) -> bool:
+    """In one of our formats or of `also`. Trying a format is slow, so ours wait for text with two numbers."""
+    ours = (*FORMATS, *SHORT_YEAR_FORMATS) if len(text) <= _LONGEST and _TWO_NUMBERS.search(text) else ()
+    return any(day_of(text, form) for form in (*also, *ours))
 
 
 def readings(days: Iterable[str], forms: Iterable[str]) -> dict[str, dict[str, dt.date]]:

@@ -21,7 +21,7 @@ _SPACES = " \xa0\u202f'\u2019"
 _LONGEST_NUMBER = 400
 _DRESSED_NUMBER = re.compile(r"[^\w.,]{0,4}+\d[\d.,\s]*+[^\w.,]{0,4}+")
 _WHOLE = re.compile(r"-?\d++(\.0)?")
-_SAMPLE = 200
+_SAMPLE = 50
 
 
 def _number_shape(mark: str, thousands: str, *, loose: bool) -> re.Pattern[str]:
@@ -151,8 +151,7 @@ class Column:
         return {cell: csv_dates.stamp_of(cell) for cell in self._filled}
 
     def _is_date(self, cell: str) -> bool:
-        forms = (*self._date_formats, *csv_dates.FORMATS, *csv_dates.SHORT_YEAR_FORMATS)
-        return any(csv_dates.day_of(csv_dates.stamp_of(cell).day, form) for form in forms)
+        return csv_dates.is_day(csv_dates.stamp_of(cell).day, self._date_formats)
 
     @property
     def _date_formats(self) -> tuple[str, ...]:

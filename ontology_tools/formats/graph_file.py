@@ -131,11 +131,11 @@ def _header(line: str) -> Header:
         fields = json.loads(line)
     except ValueError:
         fields = None
-    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
+    if not isinstance(fields, dict) or fields.get("format") != _FORMAT or type(fields.get("version")) is not int:
         raise ValueError("This is not the first line of a graph that `export --data` wrote. For rows, use `import`.")
-    if fields.get("version") != _VERSION:
+    if fields["version"] != _VERSION:
         raise ValueError(
-            f"The file has format version {shown(fields.get('version'))}, and this release reads version {_VERSION}. "
+            f"The file has format version {fields['version']}, and this release reads version {_VERSION}. "
             "Upgrade ontology-tools."
         )
     return Header(list(map(str, schema)) if isinstance(schema := fields.get("schema"), list) else [])

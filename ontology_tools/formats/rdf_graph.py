@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 from xml.parsers import expat
 from xml.sax import SAXParseException
+from xml.sax.xmlreader import AttributesNSImpl
 
 from ontology_tools.errors import missing_extra
 from ontology_tools.formats.document import FileFault
@@ -33,6 +34,11 @@ _MOST_GROWTH = 10
 _POSITION = re.compile(r"^\S*:(\d+):\d+: ")
 
 
+class _Triples(Graph):
+    def bind(self, *_: Any, **__: Any) -> None:
+        """Parsers resolve prefixes themselves. Recording them as well takes quadratic time."""
+
+
 def parse_rdf(text: str, suffix: str) -> Graph:
     """Raises a FileFault. Editors save both RDF/XML and Turtle as `.owl`, so there the text decides."""
     if suffix == ".jsonld":
@@ -41,7 +47,7 @@ def parse_rdf(text: str, suffix: str) -> Graph:
         syntax, parse = "RDF/XML", _parse_xml
     else:
         syntax, parse = "Turtle", _parse_turtle
-    graph = Graph(bind_namespaces="core")
+    graph = _Triples()
     try:
         parse(text, graph)
     except FileFault:
@@ -117,22 +123,31 @@ def _parse_xml(text: str, graph: Graph) -> None:
 
 
 class _WholeTexts(rdfxml.RDFXMLHandler):
-    """Text arrives a line at a time, and rdflib would copy all that it has for each."""
+    """Gives rdflib each text at once, and marked-up text without its tags. It takes quadratic time over pieces."""
 
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self._pieces: list[str] = []
+        self._depth_in_markup = 0
 
     def characters(self, content: str) -> None:
         self._pieces.append(content)
 
-    def startElementNS(self, *arguments: Any) -> None:  # type: ignore[override]
+    def startElementNS(self, name: Any, qname: Any, attrs: Any) -> None:
+        if self._depth_in_markup:
+            self._depth_in_markup += 1
+            return
         self._hand_over()
-        super().startElementNS(*arguments)
+        if any(key[1] == "parseType" and value not in ("Resource", "Collection") for key, value in attrs.items()):
+            self._depth_in_markup = 1
+            attrs = AttributesNSImpl({key: value for key, value in attrs.items() if key[1] != "parseType"}, {})
+        super().startElementNS(name, qname, attrs)
 
-    def endElementNS(self, *arguments: Any) -> None:  # type: ignore[override]
-        self._hand_over()
-        super().endElementNS(*arguments)
+    def endElementNS(self, name: Any, qname: Any) -> None:
+        self._depth_in_markup = max(self._depth_in_markup - 1, 0)
+        if not self._depth_in_markup:
+            self._hand_over()
+            super().endElementNS(name, qname)
 
     def _hand_over(self) -> None:
         if self._pieces:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from rdflib import Graph
 
 from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.errors import DefinitionError
@@ -41,7 +42,7 @@ TOOL = ':t a tool:ToolDefinition ; tool:name "t" ; tool:query "RETURN 1 AS one"'
 
 
 def art_as(suffix):
-    return parse_rdf(ART, ".ttl").serialize(format={".ttl": "turtle", ".rdf": "xml", ".jsonld": "json-ld"}[suffix])
+    return Graph().parse(data=ART).serialize(format={".ttl": "turtle", ".rdf": "xml", ".jsonld": "json-ld"}[suffix])
 
 
 def xml(doctype, comment="", about="http://example.org/A"):
@@ -196,6 +197,11 @@ def test_entities_may_abbreviate_but_not_blow_up():
         parse_rdf(xml(f'<!DOCTYPE r [<!ENTITY e0 "ha">{nested}]>', "&e9;"), ".rdf")
     with pytest.raises(FileFault, match="10 times as long"):
         parse_rdf(xml(f'<!DOCTYPE r [<!ENTITY e "{"a" * 9000}">]>', "&e;" * 1000), ".rdf")
+
+
+def test_a_marked_up_comment_gives_its_text():
+    text = xml("", "An <b>old <i>kind</i></b>.").replace("<s:comment>", '<s:comment rdf:parseType="Literal">')
+    assert rdf_file.read(text, suffix=".rdf").declared["Class", "A"].description == "An old kind."
 
 
 def test_owl_xml_is_told_from_rdf_xml():

@@ -26,7 +26,9 @@ def import_csv(
     types: Annotated[
         list[str] | None,
         typer.Option(
-            "--type", metavar="COLUMN=TYPE", help="string, integer, float, boolean, date or datetime. Repeatable."
+            "--type",
+            metavar="COLUMN=TYPE",
+            help="string, integer, float, boolean, date, localdatetime or datetime. Repeatable.",
         ),
     ] = None,
     rename: Annotated[

@@ -88,18 +88,21 @@ def rehearse(runtime: Runtime, tool: Tool, arguments: object, context: Mapping[s
 def save(
     runtime: Runtime, tool: Tool, start: Start | None, arguments: object = None, context: Mapping[str, Any] = {}
 ) -> None:
-    """Add the tool, or put it in place of `start`. It is checked first and, if it may run otherwise now, tried."""
+    """Add the tool, or put it in place of `start`. It is checked first, and tried if its query or inputs are new."""
     live = runtime.live
+    before = _unchanged_since(StoredCatalog.read(live.store), start).tool if start else None
     if errors := [finding.message for finding in review(runtime, tool) if finding.severity == "error"]:
         raise DefinitionError(" ".join(errors))
-    before = live.current.definitions.get(start.name) if start else None
     if not (before and _behaviour(before) == _behaviour(tool)) and not trial_obstacle(runtime, tool):
-        rehearse(runtime, tool, arguments, context)
+        try:
+            rehearse(runtime, tool, arguments, context)
+        except ToolCallError as error:
+            raise DefinitionError(f"It must pass a trial first. {error}") from None
     if start is None:
         maintain.add(live, tool)
     else:
         with editing(live.store) as (transaction, stored):
-            opened = _unchanged_since(stored, start)
+            opened = _unchanged_since(stored, start)  # again, now that no other writer can come between
             if tool.name in stored.tools and (tool.name != start.name or opened.rivals):
                 raise DefinitionError(f"A tool named '{tool.name}' exists already. Choose another name.")
             transaction.apply(_rewrite(stored, start.name, opened, tool))

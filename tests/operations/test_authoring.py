@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pytest
 
@@ -48,7 +49,7 @@ def test_a_draft_is_typed_from_the_data_checked_and_tried_before_it_is_saved(reg
         save(registry, BY_YEAR | {"cypher_query": "MATCH (m:Movie RETURN m"})
     with pytest.raises(DefinitionError, match="Test 1"):
         save(registry, BY_YEAR | {"tests": [{"arguments": {"year": 2000}, "min_rows": 1}]}, year=1990)
-    with pytest.raises(ToolCallError, match="'year' is required"):
+    with pytest.raises(DefinitionError, match=r"trial first.*'year' is required"):
         save(registry, BY_YEAR)
     assert registry.tools() == []
 
@@ -79,10 +80,15 @@ def test_what_the_host_forbids_or_cannot_undo_is_saved_untried(open_registry):
     assert ([tool.name for tool in registry.tools()], calls) == (["mail", "retitle"], [])
 
 
-def test_of_two_edits_from_one_start_exactly_one_is_saved(registry, graph, open_registry):
+def test_of_two_edits_from_one_start_exactly_one_is_saved(registry, graph, open_registry, monkeypatch):
     save(registry, BY_YEAR, year=1990)
     other = open_registry(graph)
     config, start = begin(registry, "by_year")
+    both_ready, editing = Barrier(2, timeout=60), authoring.editing
+
+    def editing_together(store):
+        both_ready.wait()
+        return editing(store)
 
     def edit(editor, description):
         try:
@@ -91,7 +97,8 @@ def test_of_two_edits_from_one_start_exactly_one_is_saved(registry, graph, open_
             return None
         return description
 
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
+        patch.setattr(authoring, "editing", editing_together)
         (winner,) = filter(None, pool.map(edit, [registry, other], ["Mine.", "Theirs."]))
     registry.refresh()
     assert registry.tool("by_year").description == winner

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from pydantic import NonNegativeInt
@@ -167,11 +167,8 @@ def _summary(viewer: Viewer, tool: Tool) -> dict[str, Any]:
         "deprecated": tool.deprecated,
         "unavailable": not viewer.view.runnable(tool),
     }
-    return {"name": tool.name, "description": tool.description, "domain": tool.domain, "marks": _held(marks)}
-
-
-def _held(marks: dict[str, bool]) -> list[str]:
-    return [mark for mark, holds in marks.items() if holds]
+    held = [mark for mark, holds in marks.items() if holds]
+    return {"name": tool.name, "description": tool.description, "domain": tool.domain, "marks": held}
 
 
 def _edge(tool: Tool, key: str, target: str) -> dict[str, Any]:
@@ -189,4 +186,4 @@ def _highlighted(query: str) -> Iterator[tuple[str, str]]:
         yield "gap", query[end:]
 
 
-ACTIONS: Iterable[Any] = (session, tools, tool, suggest, run)
+ACTIONS = (session, tools, tool, suggest, run)

@@ -138,4 +138,4 @@ def _record(viewer: Viewer, outcome: str, name: str) -> None:
     calls_log.info(json.dumps({"time": now, "caller": viewer.identity.subject, "tool": name, "outcome": outcome}))
 
 
-ACTIONS: Iterable[Any] = (check, analyze, guide, open_tool, review, rehearse, save, delete)
+ACTIONS = (check, analyze, guide, open_tool, review, rehearse, save, delete)

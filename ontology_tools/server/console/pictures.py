@@ -3,7 +3,7 @@
 import itertools
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from ontology_tools.catalog.snapshot import Catalog
@@ -41,7 +41,9 @@ class Arrow(NamedTuple):
     derived: Derived | None = None
 
 
-def picture(viewer: Viewer, tool: str | None = None, data: str | None = None, cluster: str | None = None) -> Any:
+def picture(
+    viewer: Viewer, tool: str | None = None, data: str | None = None, cluster: str | None = None
+) -> dict[str, Any]:
     """The neighbourhood of a tool or a data model, one cluster or, with none of these, everything."""
     catalog = viewer.view.catalog
     if tool is None and data is not None and data in catalog.tools and Node("data", data) not in _touching(catalog):
@@ -120,25 +122,29 @@ def _neighbourhood(catalog: Catalog, focus: Node) -> dict[str, Any]:
     left_out = 0
     for direction in (-1, 1):
         frontier = [focus]
-        for step in (direction, 2 * direction):
-            reached: dict[Node, None] = {}
+        for _ in range(2):
+            added: list[Arrow] = []
             for node in frontier:
-                plain = node._replace(step=0)
-                around = own if node == focus else touching.get(plain, ())
-                onward = [(a, a.start if step < 0 else a.end) for a in around if (a.start == plain) == (step > 0)]
-                shown = onward[: max(1, _NEIGHBOURS // len(frontier))]
-                if (rest := len(onward) - len(shown)) and node.kind == "data":
-                    arrow = onward[0][0]._replace(derived=None)
-                    shown.append((arrow, Node("more", node.name, by=arrow.key, left_out=rest)))
-                else:
-                    left_out += rest
-                for arrow, far in shown:
-                    reached[far := far._replace(step=step)] = None
-                    arrows.append(
-                        arrow._replace(start=node, end=far) if step > 0 else arrow._replace(start=far, end=node)
-                    )
-            frontier = [node for node in reached if node.kind != "more"]
+                around = own if node == focus else touching.get(node._replace(step=0), [])
+                shown, rest = _step_from(node, direction, around, room=max(1, _NEIGHBOURS // len(frontier)))
+                added += shown
+                left_out += rest
+            arrows += added
+            frontier = list(dict.fromkeys(arrow.end if direction > 0 else arrow.start for arrow in added))
     return _drawn(catalog, [focus], arrows, focus) | {"focus": focus._asdict(), "left_out": left_out}
+
+
+def _step_from(node: Node, direction: int, around: list[Arrow], room: int) -> tuple[list[Arrow], int]:
+    """The arrows that fit on one side of a node, and how many more there are that no `more` box stands for."""
+    near, far = ("start", "end") if direction > 0 else ("end", "start")
+    onward = [arrow for arrow in around if getattr(arrow, near) == node._replace(step=0)]
+    pairs = [(arrow, getattr(arrow, far)) for arrow in onward[:room]]
+    rest = len(onward) - len(pairs)
+    if rest and node.kind == "data":
+        pairs.append((onward[0]._replace(derived=None), Node("more", node.name, by=onward[0].key, left_out=rest)))
+        rest = 0
+    step = node.step + direction
+    return [arrow._replace(**{near: node, far: other._replace(step=step)}) for arrow, other in pairs], rest
 
 
 def _one_cluster(catalog: Catalog, cluster: str) -> dict[str, Any]:
@@ -237,4 +243,4 @@ def _shortened(name: str) -> str:
     return name if len(name) <= _LABEL_CELLS else f"{name[:half]}…{name[1 - half :]}"
 
 
-ACTIONS: Iterable[Any] = (picture, plan)
+ACTIONS = (picture, plan)

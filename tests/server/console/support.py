@@ -6,6 +6,7 @@ from ontology_tools.server import create_app
 from tests.server.support import bearer
 
 ROLES = {"ana": ["lead"], "ben": ["support"], "eve": []}
+SAVE = {"config": {"name": "planted", "cypher_query": "RETURN 1 AS n"}, "start": None, "arguments": {}, "context": {}}
 
 
 def token_of(subject):

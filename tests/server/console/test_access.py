@@ -8,11 +8,10 @@ import pytest
 from ontology_tools import ToolRegistry
 from ontology_tools.errors import BackendError
 from ontology_tools.server.console import browsing, curating, pictures
-from tests.server.console.support import Console, token_file
+from tests.server.console.support import SAVE, Console, token_file, token_of
 from tests.support.tools import define
 
 ONE = "RETURN 1 AS one"
-SAVE = {"config": {"name": "planted", "cypher_query": ONE}, "start": None, "arguments": {}, "context": {}}
 
 
 @pytest.fixture(scope="module")
@@ -159,7 +158,7 @@ def test_the_page_cannot_be_framed_and_loads_only_its_own_files(console):
 
 def test_a_malformed_request_is_refused(console):
     for body in ["{", "[]", "[" * 10_000, '{"page": -1}', '{"by": "tests"}', '{"viewer": 1}', '{"view_as": 1}']:
-        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {'ana' * 8}"}
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token_of('ana')}"}
         assert console.client.post("/console/api/tools", content=body, headers=headers).status_code == 400, body[:20]
 
 

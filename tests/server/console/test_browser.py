@@ -1,11 +1,12 @@
 """The page itself, in Chromium, against the real server."""
 
+import json
 import re
 
 import pytest
 from playwright.async_api import expect
 
-from tests.server.console.support import token_file, token_of
+from tests.server.console.support import SAVE, token_file, token_of
 from tests.server.support import http, http_server, in_memory, over_http
 from tests.support.tools import SHOP
 
@@ -158,7 +159,7 @@ async def test_two_edits_are_combined_and_nothing_else_changes(page, shop):
     assert saved == opened["config"] | {"description": "Mine.", "version": "7", "restricted": True}
 
 
-async def test_each_type_of_parameter_has_a_field(page, shop):
+async def test_each_type_of_parameter_has_a_field_and_a_cut_result_says_so(page, shop):
     parameters = {
         "zip": {"type": "string"},
         "flag": {"type": "boolean"},
@@ -169,10 +170,10 @@ async def test_each_type_of_parameter_has_a_field(page, shop):
         "extra": {"type": "map"},
         "unset": {"type": "string"},
     }
-    query = "RETURN $zip AS zip, $flag AS flag, $size AS size, $day AS day, $ids AS ids, $tags AS tags, $extra.k AS k, $unset AS u"
+    query = "UNWIND [1, 2] AS twice RETURN " + ", ".join(f"${name} AS {name}" for name in parameters)
     optional = {name: each | {"required": False} for name, each in parameters.items()}
     given = {"ids": [1], "tags": ["a"], "extra": {"k": 1}}
-    save(shop, None, given, name="echo", cypher_query=query, parameters=optional)
+    save(shop, None, given, name="echo", cypher_query=query, parameters=optional, max_rows=1)
     await page.goto(f"{shop.root}/#/tool?name=echo")
     for name, value in {"zip": "007", "day": "2025-02-03", "extra": '{"k": 5}'}.items():
         await field(page, f"{name} optional").fill(value)
@@ -181,7 +182,8 @@ async def test_each_type_of_parameter_has_a_field(page, shop):
     await field(page, "ids optional").press_sequentially("3\n4")
     await field(page, "b").check()
     await button(page, "Run").click()
-    await expect(cells(page)).to_have_text(["007", "false", "2", "2025-02-03", "[3,4]", '["b"]', "5", "null"])
+    await expect(cells(page)).to_have_text(["007", "false", "2", "2025-02-03", "[3, 4]", '["b"]', '{"k": 5}', "null"])
+    await expect(page.get_by_text("The result was cut")).to_be_visible()
 
 
 async def test_hostile_text_stays_text_on_every_page(page, shop):
@@ -214,7 +216,6 @@ async def test_hostile_text_stays_text_on_every_page(page, shop):
 
 
 async def test_a_page_on_another_port_cannot_save(page, shop):
-    body = '{"config": {"name": "planted", "cypher_query": "RETURN 1 AS n"}, "start": null, "arguments": {}, "context": {}}'
     send = """([url, body]) => Promise.allSettled([
         fetch(url, {method: "POST", body, mode: "no-cors"}),
         fetch(url, {method: "POST", body, headers: {"Content-Type": "application/json"}}),
@@ -222,7 +223,7 @@ async def test_a_page_on_another_port_cannot_save(page, shop):
     with http_server("--graph", ":memory:", "--catalog", ":memory:") as other:
         for origin, found in [(other, 0), (shop, 1)]:
             await page.goto(f"{origin.root}/healthz")
-            await page.evaluate(send, [f"{shop.root}/console/api/save", body])
+            await page.evaluate(send, [f"{shop.root}/console/api/save", json.dumps(SAVE)])
             assert [tool["name"] for tool in api(shop, "tools", search="planted")["tools"]].count("planted") == found
 
 

@@ -55,6 +55,16 @@ def test_a_plan_is_drawn_as_its_chain_alone(open_registry):
     assert console("plan", goal="Order", have=["Order"])["picture"] is None
 
 
+def test_a_derived_edge_is_marked_with_its_reason(open_registry):
+    registry = open_registry()
+    registry.query(
+        """CREATE (t:Tool {name: 't', endpoint: 'e'})-[:REQUIRES]->(:DataModel {name: 'In'}),
+        (t)-[:PRODUCES {ot_derived: true, ot_reason: 'it returns them'}]->(:DataModel {name: 'Out'})"""
+    )
+    drawn = Console(registry)("picture")["arrows"]
+    assert {arrow["key"]: arrow["derived"] for arrow in drawn} == {"requires": None, "produces": "it returns them"}
+
+
 def test_a_large_catalog_is_shown_a_part_at_a_time(open_registry):
     console = console_of(
         open_registry,

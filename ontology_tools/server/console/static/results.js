@@ -6,7 +6,9 @@ const PROVENANCE = { tool: "Tool", version: "Version", hash: "Definition", origi
 export function resultView(result) {
   const { rows, columns, provenance } = result;
   const cells = rows.map((row) => columns.map((column) => cell(row[column])));
-  const sources = Object.entries(provenance).filter(([, value]) => value != null);
+  const sources = Object.entries(provenance).filter(
+    ([key, value]) => value != null && !(key === "version" && value === provenance.hash),
+  );
   return [
     h(
       "div.row",
@@ -31,5 +33,6 @@ export function resultView(result) {
 function cell(value) {
   if (value == null) return h("span.null", "null");
   if (typeof value === "string") return value;
-  return typeof value === "number" || JSON.isRawJSON?.(value) ? h("span.number", text(value)) : h("code", text(value));
+  if (typeof value === "number" || JSON.isRawJSON?.(value)) return h("span.number", text(value));
+  return h("code", JSON.stringify(value, null, 1).replace(/,\n */g, ", ").replace(/\n */g, ""));
 }

@@ -40,6 +40,7 @@ function editor(opened, initial, resume) {
   const trial = trialPanel(draft, (test) => form.addTest(test));
   const form = toolForm(config, () => {
     verdict.ariaBusy = "true";
+    fill(outcome); // it was about the draft as it stood
     trial.forgetUnless(config.cypher_query);
     reviewSoon();
   });
@@ -121,7 +122,7 @@ function editor(opened, initial, resume) {
   const shared = `It shares its name with ${count(rivals ?? 0, "other tool")}. Give this one another name, or delete it.`;
   return h(
     "div.stack",
-    { onkeydown },
+    { onkeydown, onsubmit: () => fill(outcome) },
     heading(start ? ["Edit ", h("span.name", start.name)] : "New tool", "Agents get it as soon as you save."),
     rivals > 0 && notice("warning", shared),
     h(

@@ -7,6 +7,7 @@ import { SOURCES } from "../words.js";
 import { controlsFor } from "./draft.js";
 
 const TYPES = ["string", "integer", "float", "boolean", "date", "datetime", "list", "map"];
+const LIMITS = ["default", "enum", "minimum", "maximum", "pattern", "bind", "embed"];
 
 export function parameterEditor(config, onchange) {
   const list = h("div.parameters");
@@ -75,6 +76,7 @@ export function parameterEditor(config, onchange) {
       ),
       h(
         "details",
+        { open: LIMITS.some((key) => declaration[key] != null) },
         h("summary", "Default and limits"),
         h(
           "div.grid",

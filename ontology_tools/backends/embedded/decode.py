@@ -135,7 +135,7 @@ def _integers(times: pa.Array) -> list[Any]:
 def _is_temporal(names: list[str], fields: list[pa.Array]) -> bool:
     """A user's `{date: ..., time: ...}` has the field names of a local datetime, but not the types."""
     types = dict(zip(names, (field.type for field in fields), strict=True))
-    return pa.types.is_time64(types.get("time", pa.time64("ns"))) and pa.types.is_integer(types.get("date", pa.int64()))
+    return all(types[name] == kind for name, kind in (("time", pa.time64("ns")), ("date", pa.int64())) if name in types)
 
 
 def _day(number: int) -> dt.date:

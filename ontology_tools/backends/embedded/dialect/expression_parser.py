@@ -10,10 +10,10 @@ from ontology_tools.backends.embedded.dialect.tree import (
     TRUE,
     Element,
     Expr,
+    check_repeatable,
     joined,
     literal,
     refusal,
-    within_limit,
 )
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.patterns import matching_brackets
@@ -22,7 +22,16 @@ from ontology_tools.syntax.tokens import CypherTextError, Kind, Token, line_of
 _COMPARISONS = ("=", "<>", "<", ">", "<=", ">=")
 _NOT, _COMPARISON, _PREDICATE, _SIGN = 4, 5, 6, 10
 _PRECEDENCE = {
-    **{"OR": 1, "XOR": 2, "AND": 3, "+": 7, "-": 7, "||": 7, "*": 8, "/": 8, "%": 8, "^": 9},
+    "OR": 1,
+    "XOR": 2,
+    "AND": 3,
+    "+": 7,
+    "-": 7,
+    "||": 7,
+    "*": 8,
+    "/": 8,
+    "%": 8,
+    "^": 9,
     **dict.fromkeys((*_COMPARISONS, "!="), _COMPARISON),
     **dict.fromkeys(("IS", "IN", "=~", "CONTAINS", "STARTS", "ENDS", "::"), _PREDICATE),
 }
@@ -98,7 +107,7 @@ class ExpressionParser:
             operands.append(self.expression(_COMPARISON))
         if op == "!=":
             raise QueryError("Cypher has no != operator. Write <>.")
-        operands[1:-1] = [_repeated(operand, 2) for operand in operands[1:-1]]
+        check_repeatable(sum(operand.size for operand in operands[1:-1]))
         return joined("AND", (Expr(op, pair) for op, pair in zip(ops, pairwise(operands), strict=True)))
 
     def _null_test(self, operand: Expr) -> Expr:
@@ -261,7 +270,7 @@ class ExpressionParser:
         otherwise = self.expression() if self.take("ELSE") else NULL
         self.expect("END" if tests else "WHEN")
         if subject:
-            subject = _repeated(subject, min(sum(map(len, tests)), 4))
+            check_repeatable(subject.size * sum(map(len, tests)))
             tests = [[Expr("=", (subject, test)) for test in each] for each in tests]
         pairs = zip((joined("OR", each) for each in tests), values, strict=True)
         return Expr("case", (*(part for pair in pairs for part in pair), otherwise))
@@ -379,13 +388,6 @@ class ExpressionParser:
 
     def _properties(self) -> Expr:
         return self._atom() if self.peek().startswith(("{", "$")) else NO_PROPERTIES
-
-
-def _repeated(expr: Expr, times: int) -> Expr:
-    """Marks an expression that the tree will hold several times, so that nesting cannot double it for ever."""
-    copy = expr.renamed(expr.op)
-    copy.copies = within_limit(expr.copies * times)
-    return copy
 
 
 def _unquoted(lexeme: str) -> str:

@@ -21,6 +21,16 @@ _MIXED = "a calculation on a value whose type differs from row to row, or from o
 _KNOWN = (
     ("__het_", _MIXED, "Convert it first with toFloat(), toInteger() or toString()."),
     (r"expression (\w*Utf8\w* \+|\w+ \+ \w*Utf8)", "+ between a string and another type", "Use toString() on it."),
+    (
+        "Invalid arithmetic operation|need to have the same data type",
+        "this calculation inside a list comprehension, or in a write that follows a write and a MATCH",
+        "Use toFloat() on both sides, or work it out earlier in a WITH.",
+    ),
+    (
+        "bound as a value|requires a map or graph element|bound by a preceding MATCH",
+        "this use of a node after a write and a WITH",
+        "Put every MATCH before the first write.",
+    ),
     ("could not encode entity property map", "properties() of a node that holds a date", "Return the node itself."),
     ("dynamic value access", "n[key] with a computed key", "Name the property, or return properties(n)."),
     ("built-in function: (start|end)Node", "this startNode() or endNode()", "Name both ends in the pattern."),

@@ -39,7 +39,7 @@ class _Parser(ExpressionParser):
             raise self.unexpected("the end of the statement")
         if len(unions) > 1:
             raise QueryError("UNION and UNION ALL cannot be combined. Use one of them throughout.")
-        return Statement(branches, *unions)
+        return Statement(branches, min(unions, default=""))
 
     def branch(self) -> list[Clause]:
         clauses = [self.clause()]

@@ -11,7 +11,7 @@ _PIECE = re.compile(
     | (?P<repeat>(?:[*+?]|\{\d++(?:,\d*+)?\})[?+]?)
     | \(\?(?P<flags>[a-zA-Z-]*+)(?P<scope>[:)])
     | (?P<group>\(\?<[a-zA-Z][a-zA-Z0-9]*+>|\((?!\?))
-    | (?P<other>\(\?.?|\[\^?|&&|.)""",
+    | (?P<other>\(\?.?|\[\^?\]?|&&|.)""",
     re.VERBOSE | re.DOTALL,
 )
 # In Java these stop at ASCII.
@@ -65,7 +65,7 @@ class _Translator:
         return self._plain(written)
 
     def _plain(self, written: str) -> str:
-        if written.startswith("(?") or written in ("{", "\\"):
+        if written.startswith("(?") or written in ("{", "\\", "[]", "[^]"):
             raise _unfit(written)
         if written == ".":
             return "(?s:.)" if "s" in self._flags else _ANY_BUT_LINE_END

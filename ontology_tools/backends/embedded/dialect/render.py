@@ -77,8 +77,7 @@ def render(branches: list[list[Clause]], union: str = "") -> Text:
 
 def quoted(name: str) -> str:
     if "`" in name:
-        remedy = "Rename it; to read it, test labels(n), type(r) or keys(n)."
-        raise refusal(f"a query with the name {name!r}, which holds a backtick", remedy)
+        raise refusal(f"a write or a map with the name {name!r}, which holds a backtick", "Use another name.")
     return quote_name(name)
 
 

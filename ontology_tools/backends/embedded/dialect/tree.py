@@ -19,7 +19,7 @@ SEARCHES = frozenset({"matches", "exists", "count", "pattern"})
 """For a pattern. Their arguments are a chain, a condition and (for `matches`) a value."""
 WRITES = frozenset({"CREATE", "MERGE", "SET", "REMOVE", "DELETE"})
 NEEDS_NEO4J = "This needs Neo4j."
-_MOST_COPIES = 600
+_LARGEST_REPEATED = 20_000
 
 Getter = Callable[[Mapping[str, Any]], Any]
 """Works out a value from the parameters of a call."""
@@ -86,12 +86,12 @@ class Expr:
     value: Any = None
     """What is not an expression: a literal, a key, a variable, an `Element`, DISTINCT."""
     type: Type = ANY
-    copies: int = field(default=1, compare=False)
-    """How often the most repeated part of it will be written out."""
+    size: int = field(default=1, compare=False)
+    """How many expressions it comes to when written out."""
 
     def __post_init__(self) -> None:
         if self.args and self.op != "text":
-            self.copies = max(arg.copies for arg in self.args)
+            self.size = 1 + sum(arg.size for arg in self.args)
 
     def over(self, args: Iterable["Expr"]) -> "Expr":
         if self.op == "text":
@@ -116,7 +116,8 @@ class Expr:
 
     def free(self) -> list[Variable]:
         """The variables that it needs from outside."""
-        used, own = {}, set()
+        used: dict[Variable, None] = {}
+        own = set()
         for expr in self.walk():
             if expr.op == "variable":
                 used[expr.value] = None
@@ -133,14 +134,16 @@ class Expr:
 
 def text(form: str, *args: Expr, type: Type = BOOLEAN) -> Expr:
     """Cypher exactly as the engine is to get it, with `{0}`, `{1}`... for the arguments."""
-    copies = max((form.count(f"{{{index}}}") * arg.copies for index, arg in enumerate(args[:50])), default=1)
-    return Expr("text", args, form, type, within_limit(copies))
+    size = 1 + sum(form.count(f"{{{index}}}") * arg.size for index, arg in enumerate(args))
+    if args and size > 1.5 * max(arg.size for arg in args):
+        check_repeatable(size)
+    return Expr("text", args, form, type, size)
 
 
-def within_limit(copies: int) -> int:
-    if copies > _MOST_COPIES:
-        raise refusal("an expression that is nested this deeply", "Work out its inner parts in a WITH.")
-    return copies
+def check_repeatable(size: int) -> None:
+    """Many rewrites write an argument twice or more, so nesting them would double the text without end."""
+    if size > _LARGEST_REPEATED:
+        raise refusal("an expression that is this long or nested this deeply", "Work out its parts in a WITH.")
 
 
 def literal(value: Any) -> Expr:
@@ -247,7 +250,7 @@ def guard(doubt: Doubt, question: str, *args: Expr) -> Clause:
 class Statement:
     branches: list[list[Clause]]
     """More than one under UNION."""
-    union: str = "UNION"
+    union: str
     columns: list[str] = field(default_factory=list)
     """Their names on Neo4j. The last clause of each branch starts with their items, in this order."""
     guards: list[Clause] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """The table of rules, in the order in which they apply.
 
 Each works around one fault or gap of GraphForge 0.5.2, and has its cases under its own name in
-tests/backends/dialect/cases.cypher. A test fails for a rule that none of its cases needs: delete that rule.
+tests/backends/dialect/cases.py. A test fails for a rule that none of its cases needs: delete that rule.
 """
 
 from collections import defaultdict
@@ -35,6 +35,7 @@ RULES: Sequence[Rule] = (
     matching.self_loops_over_a_length,
     matching.labels_along_a_path,
     matching.optional_match_sees_only_entities,
+    matching.entities_in_nested_loops,
     matching.relationships_used_once,
     matching.entities_matched_again,
     matching.null_node_matches_nothing,
@@ -46,19 +47,24 @@ RULES: Sequence[Rule] = (
     writes.merge_on_a_whole_float,
     writes.values_before_the_write,
     matching.several_types_over_a_length,
+    matching.backticks_in_names,
     results.union_columns_keep_their_types,
     results.returned_numbers_keep_their_type,
     projections.aggregates_apart,
+    writes.no_groups_of_no_rows,
     projections.filter_apart,
     projections.loops_in_sort_keys,
     projections.order_carried_on,
+    projections.skip_keeps_its_sort,
     matching.exists_with_other_nodes,
+    choices.empty_list_before_plus,
     scalars.checked_arithmetic,
     # On each expression, from the inside out. The first that changes it is the last to see it.
     matching.engine_fields_refused,
     scalars.null_operand,
     scalars.loop_over_nothing,
     scalars.string_plus_number,
+    scalars.integer_beside_float,
     scalars.division_of_blend,
     scalars.to_string,
     scalars.conversions,

@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any
 
 from ontology_tools.backends.embedded.dialect.moments import in_full
+from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.kit import constant, derived, per_branch, per_clause, substitute
 from ontology_tools.backends.embedded.dialect.tree import (
     LOOPS,
+    NO_PROPERTIES,
     NULL,
     Aside,
     Clause,
@@ -19,7 +21,7 @@ from ontology_tools.backends.embedded.dialect.tree import (
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, TEMPORALS, Type
+from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, TEMPORALS, Type, list_of
 from ontology_tools.errors import QueryError
 
 # By type: the function that tells the planner of it, and a value that can stand where there is none.
@@ -143,7 +145,7 @@ def _updates_by_key(part: Expr) -> Expr:
     values, flags = row.args[: len(row.value)], row.args[len(row.value) :]
     if part.op == "update":
         values = tuple(
-            Expr("case", (flag, value, Expr(".", (target,), key)), "unchanged", value.type.or_null())
+            Expr("case", (flag, value, Expr(".", (target,), key)), ALIKE, value.type.or_null())
             for key, value, flag in zip(row.value, values, flags, strict=True)
         )
     return part.over((target, Expr("map", values, row.value, row.type._replace(ragged=False))))
@@ -219,6 +221,8 @@ def property_maps_spread(clause: Clause) -> None:
             if clause.kind != "CREATE" or expr.args[0].type.kind != "map":
                 raise QueryError("Only CREATE takes a map parameter as properties. Write {key: $map.key}.")
             return expr.over((_spread(expr.args[0]), expr.args[1]))
+        if expr.op in ("update", "overwrite") and expr.args[1].type == list_of([]).element:
+            return expr.over((expr.args[0], NO_PROPERTIES))  # a row of an empty list
         if expr.op in ("update", "overwrite") and expr.args[1].op == "argument" and expr.args[1].type.kind == "map":
             return expr.over((expr.args[0], _spread(expr.args[1])))
         return None if expr.op == "chain" else expr

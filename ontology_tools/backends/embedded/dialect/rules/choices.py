@@ -1,11 +1,31 @@
 """CASE and coalesce(). The engine casts all their branches to one type: 30 beside 'x' becomes '30'."""
 
-from ontology_tools.backends.embedded.dialect.rules.kit import as_value, constant, on
-from ontology_tools.backends.embedded.dialect.tree import NULL, Expr, literal, text, within_limit
-from ontology_tools.backends.embedded.dialect.types import NUMBERS, Type
+from ontology_tools.backends.embedded.dialect.rules.kit import as_value, constant, on, per_clause
+from ontology_tools.backends.embedded.dialect.tree import NULL, Clause, Expr, check_repeatable, literal, text
+from ontology_tools.backends.embedded.dialect.types import NUMBERS, Type, list_of
 
 EXACT = "exact"
 """The value of a choice whose result is only returned, so that nothing will calculate with it."""
+ALIKE = "alike"
+"""The value of a choice that a rule made, between a stored property and what is to be stored under its name."""
+
+
+@per_clause()
+def empty_list_before_plus(clause: Clause) -> None:
+    """In `coalesce(n.tags, []) + $tag`, only `$tag` shows the list's type while no node has any tags."""
+
+    def change(expr: Expr) -> Expr | None:
+        if expr.op != "+" or expr.args[0].op != "coalesce()" or not _is_empty_list(expr.args[0].args[-1]):
+            return None
+        choice, added = (arg.replace(change) for arg in expr.args)
+        if added.type.kind == "any":
+            return expr.over((choice, added))
+        sample = added if added.type.kind == "list" else Expr("list", (added,), None, list_of([added.type]))
+        empty = text("{0}[0..0]", sample, type=sample.type)
+        kind = sample.type.or_null()
+        return Expr("+", (Expr(choice.op, (*choice.args[:-1], empty), ALIKE, kind), added), None, kind)
+
+    clause.replace(change)
 
 
 @on("case", "coalesce()")
@@ -26,18 +46,29 @@ def branches_keep_their_types(choice: Expr) -> Expr | None:
     kinds = {value.type.kind for value in values} - {"null"}
     # A list of mixed numbers cannot be calculated with, and widening an integer keeps its value.
     is_numeric = kinds & NUMBERS and kinds <= {*NUMBERS, "any"} and choice.value != EXACT
-    if len(slots) == 1 or is_numeric or choice.value == "unchanged":
+    if len(slots) == 1 or is_numeric or choice.value == ALIKE:
         return _case(tests, values, choice.type) if is_case else choice.over(values)
+    check_repeatable(choice.size * len(slots))
     by_slot = [
-        _case(
-            tests, [value if shape == slot else NULL for value, shape in zip(values, shapes, strict=True)], Type("any")
-        )
+        _slot(tests, [value if shape == slot else NULL for value, shape in zip(values, shapes, strict=True)])
         for slot in slots
     ]
-    index = _case(tests, [NULL if shape is None else literal(slots.index(shape)) for shape in shapes], Type("integer"))
-    picked = text("{0}[{1}]", Expr("list", tuple(by_slot)), index, type=choice.type)
-    picked.copies = within_limit(picked.copies * (len(slots) + 2))
-    return picked
+    numbers = [NULL if shape is None else literal(slots.index(shape)) for shape in shapes]
+    # A null that is taken from a mixed list is not always seen as one.
+    numbers = [
+        text("(CASE WHEN {0} IS NOT NULL THEN {1} END)", value, number) if value.type.nullable else number
+        for value, number in zip(values, numbers, strict=True)
+    ]
+    index = _case(tests, numbers, Type("integer"))
+    form = "(CASE WHEN {1} IS NOT NULL THEN {0}[{1}] END)" if choice.type.nullable else "{0}[{1}]"
+    return text(form, Expr("list", tuple(by_slot)), index, type=choice.type)
+
+
+def _slot(tests: list[Expr], values: list[Expr]) -> Expr:
+    """The branches of one type. Those that could fail are worked out only where they are chosen."""
+    own = [value for value in values if value is not NULL]
+    is_harmless = len(own) == 1 and all(part.op in ("literal", "argument", "variable", ".") for part in own[0].walk())
+    return own[0] if is_harmless else _case(tests, values, Type("any"))
 
 
 def _case(tests: list[Expr], values: list[Expr], kind: Type) -> Expr:

@@ -128,7 +128,7 @@ def substitute(clauses: list[Clause], old: Variable, new: Expr) -> None:
     """Put an expression wherever a variable stands. A WITH that passed the one on passes the other's variables."""
 
     def change(expr: Expr) -> Expr | None:
-        if expr.op in ENTITIES and expr.value.variable is old:
+        if expr.op in ENTITIES and expr.value.variable is old and new.op == "variable":
             return Expr(expr.op, expr.args, expr.value._replace(variable=new.value)).replace(change)
         if expr.op == "." and (owner := expr.args[0].replace(change)).op in ("map", "row"):
             return dict(zip(owner.value, owner.args, strict=False)).get(expr.value, literal(None))

@@ -1,5 +1,6 @@
 """Patterns, and the nodes and relationships that they bind."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 from ontology_tools.backends.embedded.dialect.rules.kit import (
@@ -29,7 +30,7 @@ from ontology_tools.backends.embedded.dialect.tree import (
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import BOOLEAN, COUNT, ENTITIES, STRING, Type
+from ontology_tools.backends.embedded.dialect.types import BOOLEAN, COUNT, ENTITIES, Type
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import quote_name
 
@@ -75,31 +76,67 @@ def null_node_matches_nothing(clause: Clause) -> None:
     clause.where = joined("AND", [clause.where, *(Expr("IS NOT NULL", (v.use,)) for v in lone if v.type.nullable)])
 
 
-@per_clause()
-def several_types_over_a_length(clause: Clause) -> None:
-    """`[:A|B*1..3]` fails, so the types are tested afterwards."""
-
-    def untyped(chain: Expr, conditions: list[Expr]) -> Expr:
-        elements = list(chain.args)
-        for index, edge in enumerate(elements):
-            if edge.value.length and len(edge.value.names) > 1:
-                types = Expr("list", tuple(map(literal, edge.value.names)))
-                conditions.append(text("all(x IN {0} WHERE type(x) IN {1})", _named(edge.value), types))
-                elements[index] = Expr("edge", edge.args, edge.value._replace(names=()))
-        return chain.over(elements)
+def _test_afterwards(clause: Clause, loosen: Callable[[Expr, list[Expr]], Expr]) -> None:
+    """`loosen` takes something out of each node or edge that is matched, and adds a condition in its place."""
 
     def in_search(expr: Expr) -> Expr | None:
         if expr.op not in SEARCHES:
             return None
-        conditions = [expr.args[1].replace(in_search)]
-        return expr.over((untyped(expr.args[0], conditions), joined("AND", conditions), *expr.args[2:]))
+        chain, *rest = (arg.replace(in_search) for arg in expr.args)
+        conditions = rest[:1]
+        chain = chain.over([loosen(element, conditions) for element in chain.args])
+        return expr.over((chain, joined("AND", conditions), *rest[1:]))
 
     if clause.kind in MATCHES:
         conditions = [clause.where]
-        clause.parts = [untyped(chain, conditions) for chain in clause.parts]
+        clause.parts = [chain.over([loosen(element, conditions) for element in chain.args]) for chain in clause.parts]
         clause.where = joined("AND", conditions)
     if clause.kind != "CREATE":
         clause.replace(in_search)
+
+
+@per_clause()
+def several_types_over_a_length(clause: Clause) -> None:
+    """`[:A|B*1..3]` fails."""
+
+    def loosen(edge: Expr, conditions: list[Expr]) -> Expr:
+        if not edge.value.length or len(edge.value.names) < 2:
+            return edge
+        types = Expr("list", tuple(map(literal, edge.value.names)))
+        conditions.append(text("all(x IN {0} WHERE type(x) IN {1})", _named(edge.value), types))
+        return Expr("edge", edge.args, edge.value._replace(names=()))
+
+    _test_afterwards(clause, loosen)
+
+
+@per_clause(*MATCHES, "WITH", "UNWIND", "RETURN")
+def backticks_in_names(clause: Clause) -> None:
+    """The engine cannot read a doubled backtick, so such a name goes into a string."""
+
+    def loosen(expr: Expr, conditions: list[Expr]) -> Expr:
+        element, properties = expr.value, expr.args[0]
+        if element.length or "`" not in "".join((*element.names, *properties.value)):
+            return expr
+        owner = _named(element)
+        tests = (_has_name(owner, name) for name in element.names)
+        conditions += tests if expr.op == "node" else [joined("OR", tests)]
+        for key, value in zip(properties.value, properties.args, strict=True):
+            conditions.append(Expr("=", (Expr(".", (owner,), key), value), None, BOOLEAN))
+        return Expr(expr.op, (NO_PROPERTIES, TRUE), element._replace(names=()))
+
+    def by_string(expr: Expr) -> Expr | None:
+        if expr.op == "." and "`" in expr.value:
+            return text("{0}[{1}]", expr.args[0].replace(by_string), literal(expr.value), type=expr.type)
+        if expr.op == ":" and "`" in "".join(expr.value):
+            return joined("AND", (_has_name(expr.args[0], name) for name in expr.value))
+        return None
+
+    _test_afterwards(clause, loosen)
+    clause.replace(by_string)
+
+
+def _has_name(owner: Expr, name: str) -> Expr:
+    return text("({0} IN labels({1}))" if owner.type.kind == "node" else "({0} = type({1}))", literal(name), owner)
 
 
 def self_loops_over_a_length(statement: Statement) -> None:
@@ -258,19 +295,24 @@ def entities_compared_by_id(expr: Expr) -> Expr | None:
 
 
 @per_clause()
+def entities_in_nested_loops(clause: Clause) -> None:
+    """An inner loop never finds its node equal to that of an outer one."""
+    for outer in (expr for expr in clause.walk() if expr.op in LOOPS and expr.args[1].type.kind in ENTITIES):
+        bodies = (body for inner in outer.walk() if inner is not outer and inner.op in LOOPS for body in inner.args[2:])
+        if any(e.op in ("=", "<>", "IN") and outer.args[1] in e.args for body in bodies for e in body.walk()):
+            raise refusal("a comparison of nodes in a loop inside a loop", "Compare a property of each instead.")
+
+
+@per_clause()
 def ids_refused(clause: Clause) -> None:
-    for expr in clause.walk() if clause.kind != "CREATE" or clause.parts[0].has(["id()", "elementid()"]) else ():
-        if expr.op in ("id()", "elementid()"):
-            raise refusal("id() or elementId()", "Use a property that identifies the node, or compare nodes: a <> b.")
+    if any(expr.op in ("id()", "elementid()") for expr in clause.walk()):
+        raise refusal("id() or elementId()", "Use a property that identifies the node, or compare nodes: a <> b.")
 
 
 @on(":")
 def label_of_a_value(test: Expr) -> Expr | None:
     (owner,) = test.args
-    if is_matched(owner):
-        return None
-    names = text("labels({0})" if owner.type.kind == "node" else "[type({0})]", owner, type=STRING)
-    return joined("AND", (text("({0} IN {1})", literal(name), names) for name in test.value))
+    return None if is_matched(owner) else joined("AND", (_has_name(owner, name) for name in test.value))
 
 
 @on(".", *ENTITIES)

@@ -98,6 +98,13 @@ def _keep(clause: Clause, variables: list[Variable]) -> None:
     clause.items += passed(variable for variable in variables if variable not in kept and not clause.star)
 
 
+@per_clause("WITH")
+def skip_keeps_its_sort(clause: Clause) -> None:
+    """Without a LIMIT, the planner drops the sort before a SKIP if another sort follows."""
+    if clause.order and clause.skip and not clause.limit:
+        clause.limit = _NO_LIMIT
+
+
 @per_clause("WITH", "RETURN")
 def loops_in_sort_keys(clause: Clause) -> list[Clause] | None:
     return _sorted_apart(clause) if any(sort.expr.has(LOOPS) for sort in clause.order) else None
@@ -125,12 +132,10 @@ def order_carried_on(branch: list[Clause]) -> None:
             is_plain = not (user.distinct or user.aggregates)
             if any(map(_shuffles, branch[index + 1 : end + 1])) or (is_plain and user.kind == "WITH"):
                 index = _sort_again(branch, index, end) - 1
-            elif not sort.limit:
-                sort.limit = _NO_LIMIT  # the planner keeps a sort that has a limit
+            else:
+                sort.limit = sort.limit or _NO_LIMIT  # the planner keeps a sort that has a limit
                 if not is_plain:
                     branch.insert(index + 1, _few_rows())
-            elif not is_plain:
-                branch.insert(index + 1, _few_rows())
         index += 1
 
 

@@ -1,9 +1,10 @@
 """What a statement returns. Some of it is mended after the engine has answered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from ontology_tools.backends.embedded.dialect.render import quoted
 from ontology_tools.backends.embedded.dialect.rules.choices import EXACT
 from ontology_tools.backends.embedded.dialect.rules.kit import is_integer, is_string, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import is_long_path
@@ -22,7 +23,6 @@ from ontology_tools.backends.embedded.dialect.tree import (
 )
 from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, STRING, either
 from ontology_tools.backends.values import Edge, Node, Path
-from ontology_tools.syntax.tokens import quote_name
 
 Columns = list[list[Any]]
 Read = Callable[[str, dict[str, Any]], list[dict[str, Any]]]
@@ -116,15 +116,19 @@ def _refresh(columns: Columns, read: Read, *, only_labels: bool) -> None:
         if only_labels:
             queries.add("MATCH (x) WHERE size(labels(x)) > 1 RETURN x")
         elif isinstance(entity, Edge):
-            queries.add(f"MATCH ()-[x:{quote_name(entity.type)}]->() RETURN x")
+            queries.add(f"MATCH ()-[x{_first([entity.type])}]->() RETURN x")
         else:
-            queries.add(f"MATCH (x{''.join(':' + quote_name(label) for label in entity.labels[:1])}) RETURN x")
+            queries.add(f"MATCH (x{_first(entity.labels)}) RETURN x")
     stored = {row["x"].id: row["x"] for query in queries for row in read(query, {})}
     for entity in entities:
         if current := stored.get(entity.id):
             entity.properties = current.properties
             if isinstance(entity, Node):
                 entity.labels = current.labels
+
+
+def _first(names: Sequence[str]) -> str:
+    return next((":" + quoted(name) for name in names if "`" not in name), "")
 
 
 def _entities(value: Any) -> list[Node | Edge]:

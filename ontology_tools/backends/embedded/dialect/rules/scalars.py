@@ -11,6 +11,7 @@ from ontology_tools.backends.embedded.dialect.tree import (
     Clause,
     Expr,
     UnfitValueError,
+    check_repeatable,
     joined,
     literal,
     refusal,
@@ -56,6 +57,7 @@ def _checked(expr: Expr) -> Expr | None:
         return step
 
     value = gather(expr)
+    check_repeatable(sum(step.size for step in products))
     if expr.op == "+" and expr.type.kind in ("any", "list"):
         present = [Expr("IS NOT NULL", (operand,)) for operand in operands if operand.type.nullable]
         if present:
@@ -65,7 +67,10 @@ def _checked(expr: Expr) -> Expr | None:
     terms = [each for each in operands if each.type.kind in _MAY_BE_INTEGER and not each.type.small]
     bound = literal(2**63 // len(operands) - 1)
     large = [text("(({0} > {1} OR {0} < -{1}) AND {2})", term, bound, is_integer(term)) for term in terms]
-    large += [text("(abs(1.0 * {0} * {1}) > {2} AND {3})", *step.args, bound, is_integer(step)) for step in products]
+    large += [
+        text("(abs(toFloat({0}) * toFloat({1})) > {2} AND {3})", *step.args, bound, is_integer(step))
+        for step in products
+    ]
     if not large or all(step.op in ("/", "%") for step in expr.walk() if step.op in ARITHMETIC):
         return value
     return unless(joined("OR", large), "overflow", value)
@@ -96,6 +101,15 @@ def string_plus_number(expr: Expr) -> Expr | None:
     if right.type.kind == "string" and left.type.kind in (*NUMBERS, "boolean"):
         return expr.over((_as_string(left), right))
     return None
+
+
+@on(*ARITHMETIC)
+def integer_beside_float(expr: Expr) -> Expr | None:
+    """Inside a loop or a write, the engine does not widen the integer by itself."""
+    kinds = ("integer", "number") if expr.op == "+" else _MAY_BE_INTEGER
+    if expr.type.kind != "float" or not any(arg.type.kind in kinds for arg in expr.args):
+        return None
+    return expr.over(text("toFloat({0})", arg, type=FLOAT) if arg.type.kind in kinds else arg for arg in expr.args)
 
 
 @on("/")
@@ -150,7 +164,7 @@ def conversions(call: Expr) -> Expr | None:
 def rounding(call: Expr) -> Expr:
     """Neo4j rounds a half upwards; but with a precision, away from zero and by the decimal digits."""
     value, *options = call.args
-    number = text("(1.0 * {0})", value)
+    number = value if value.type.kind == "float" else text("toFloat({0})", value)
     whole = text("(CASE WHEN {0} - floor({0}) = 0.5 THEN ceil({0}) ELSE round({0}) END + 0.0)", number, type=FLOAT)
     if not options:
         return whole
@@ -159,7 +173,7 @@ def rounding(call: Expr) -> Expr:
         raise refusal("round() with this precision or mode", "Give a fixed precision and no mode.")
     below = text("floor(abs({0}) * {1})", number, scale)
     digits = text("({2} + CASE WHEN abs({0}) >= ({2} + 0.5) / {1} THEN 1.0 ELSE 0.0 END) / {1}", number, scale, below)
-    form = "(CASE WHEN {4} AND {1} = 1.0 THEN {3} WHEN abs({0}) * {1} < 4e15 THEN sign({0}) * {2} + 0.0 ELSE {0} END)"
+    form = "(CASE WHEN {4} AND {1} = 1.0 THEN {3} WHEN abs({0}) * {1} < 4e15 THEN toFloat(sign({0})) * {2} + 0.0 ELSE {0} END)"
     return text(form, number, scale, digits, whole, literal(len(options) == 1), type=FLOAT)
 
 

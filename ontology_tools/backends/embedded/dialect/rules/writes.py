@@ -1,11 +1,13 @@
 """Writes. The engine evaluates their values crudely, and the rest of a statement does not see all that they did."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import may_share
 from ontology_tools.backends.embedded.dialect.tree import (
+    AGGREGATES,
     NO_PROPERTIES,
     TRUE,
     WRITES,
@@ -20,11 +22,15 @@ from ontology_tools.backends.embedded.dialect.tree import (
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import ENTITIES, TEMPORALS, Type
+from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, TEMPORALS, Type
 
-_EVERY_KEY = ""
+_EVERY_KEY, _LABELS = "", "(its labels)"
 _TWO_STATEMENTS = "Do the reading before the writing, or use two statements."
 _SIMPLE = {"literal", "argument", "variable", "list", "map", ".", *(f"{kind}()" for kind in TEMPORALS)}
+_READERS = {
+    **dict.fromkeys((".", "[]", "properties()", "keys()", "projection"), _EVERY_KEY),
+    **dict.fromkeys((":", "labels()"), _LABELS),
+}
 _MOST_GUARDS = 20
 
 
@@ -41,6 +47,8 @@ def _changes(action: Expr) -> Iterator[tuple[Variable, str, Expr | None]]:
     if action.op in (".", "assign"):
         target = action if action.op == "." else action.args[0]
         yield _target(target.args[0]), target.value, None if action.op == "." else action.args[1]
+    elif action.op == "labelling":
+        yield _target(action.args[0]), _LABELS, None
     elif action.op == "update" and action.args[1].op == "map":
         for key, value in zip(action.args[1].value, action.args[1].args, strict=True):
             yield _target(action.args[0]), key, value
@@ -56,11 +64,12 @@ def _target(expr: Expr) -> Variable:
 
 
 def _reads(expr: Expr) -> Iterator[tuple[Variable, str]]:
-    if expr.op == "case" and expr.value == "unchanged":
+    if expr.op == "case" and expr.value == ALIKE:
         return
-    if expr.op in (".", "[]", "properties()", "keys()", "projection") and expr.args[0].op == "variable":
-        if expr.args[0].type.kind in ENTITIES and (expr.op != "projection" or expr.value):
-            yield expr.args[0].value, expr.value if expr.op == "." else _EVERY_KEY
+    if expr.op in _READERS and expr.args[0].type.kind in ENTITIES and (expr.op != "projection" or expr.value):
+        owner = expr.args[0]
+        key = expr.value if expr.op == "." else _READERS[expr.op]
+        yield owner.value if owner.op == "variable" else Variable("", owner.type), key
     elif expr.op in ENTITIES and not expr.value.bound and expr.value.variable.origin != "CREATE":
         yield from ((expr.value.variable, key) for key in expr.args[0].value)
     # What is assigned to is not read.
@@ -81,7 +90,7 @@ def merge_limits(clause: Clause) -> None:
                 f"ON CREATE SET or ON MATCH SET that reads `{variable.name}` itself",
                 "Use a plain SET after the MERGE, such as SET n.count = coalesce(n.count, 0) + 1.",
             )
-    if any(expr.value == "unchanged" for action in _actions(clause) for expr in action.walk() if expr.op == "case"):
+    if any(expr.value == ALIKE for action in _actions(clause) for expr in action.walk() if expr.op == "case"):
         raise refusal("ON CREATE or ON MATCH with += of rows that differ in their keys", "Use a plain SET, or =.")
 
 
@@ -166,6 +175,7 @@ def properties_after_writes(branch: list[Clause]) -> None:
         return
     changed: dict[str, dict[Variable, bool]] = defaultdict(dict)
     """By key and owner: whether the new value may differ from row to row."""
+    alike: Counter[object] = Counter()
     result: list[Clause] = []
     doubts: set[frozenset[object]] = set()
     sources = [clause for clause in branch if clause.kind in ("MATCH", "OPTIONAL MATCH", "UNWIND")]
@@ -173,10 +183,14 @@ def properties_after_writes(branch: list[Clause]) -> None:
     rows_repeat |= bool(sources) and any(clause.kind == "MERGE" for clause in branch)
     for clause in branch:
         for variable, key, value in (change for action in _actions(clause) for change in _changes(action)):
-            changed[key][variable] = changed[key].get(variable, False) or bool(value and value.free())
+            varies = changed[key].get(variable, False) or bool(value and value.free())
+            alike[key, variable.origin, variable.labels] += variable not in changed[key]
+            # In a long script, two of a kind raise every doubt that the others would.
+            if varies or variable.origin not in WRITES or alike[key, variable.origin, variable.labels] <= 2:
+                changed[key][variable] = varies
         exprs = clause.expressions() if changed and clause.kind != "REMOVE" else []
         for reader, key in (read for expr in exprs for read in _reads(expr)):
-            keys = (key, _EVERY_KEY) if key else tuple(changed)
+            keys = [key] if key == _LABELS else [key, _EVERY_KEY] if key else list(changed)
             for writer, varies in (pair for each in keys for pair in changed.get(each, {}).items()):
                 is_doubtful = (varies and rows_repeat) if writer is reader else _may_be_one(writer, reader)
                 is_merging = "MERGE" in (writer.origin, reader.origin) and not may_share(writer.labels, reader.labels)
@@ -251,9 +265,22 @@ def keys_after_writes(branch: list[Clause]) -> None:
                 )
 
 
-@per_clause("CREATE", "MERGE", "SET")
-def values_before_the_write(clause: Clause) -> list[Clause]:
+@per_branch
+def values_before_the_write(branch: list[Clause]) -> None:
     """Inside a write the engine knows neither coalesce() nor 1.5 + 1, so values are worked out in a WITH."""
+    result: list[Clause] = []
+    has_written = has_matched_since = False
+    for clause in branch:
+        # What was matched after a write does not survive a WITH.
+        if clause.kind in ("CREATE", "MERGE", "SET") and not has_matched_since:
+            result += _values_aside(clause)
+        result.append(clause)
+        has_matched_since |= has_written and "MATCH" in clause.kind
+        has_written |= clause.kind in WRITES
+    branch[:] = result
+
+
+def _values_aside(clause: Clause) -> list[Clause]:
     aside = Aside()
     own = {element.value.variable for element in _elements(clause) if not element.value.bound}
 
@@ -264,11 +291,24 @@ def values_before_the_write(clause: Clause) -> list[Clause]:
         return expr if is_simple or not own.isdisjoint(expr.free()) else aside(expr)
 
     clause.replace(change)
-    return [*aside.clauses(), clause]
+    return aside.clauses()
+
+
+@per_branch
+def no_groups_of_no_rows(branch: list[Clause]) -> None:
+    """After a write, the engine makes one group out of no rows."""
+    first = next((index for index, clause in enumerate(branch) if clause.kind in WRITES), len(branch))
+    for index in reversed(range(first, len(branch))):
+        clause = branch[index]
+        if clause.aggregates and not all(item.expr.has(AGGREGATES) for item in clause.items):
+            rows = Variable("rows", COUNT)
+            items = [*clause.items, Item(Expr("count()", (), False, COUNT), rows)]
+            clause.items = [Item(item.variable.use, item.variable) for item in clause.items]
+            branch.insert(index, Clause("WITH", items=items, where=text("({0} > 0)", rows.use)))
 
 
 def as_reading(clauses: list[Clause]) -> list[Clause]:
-    """The rows that these clauses give, without their writes: what they make or merge becomes a map that stands for it."""
+    """The same rows without the writes. What is made or merged becomes a map that tells it from the others."""
     reading = []
     for clause in clauses:
         if clause.kind in ("CREATE", "MERGE"):

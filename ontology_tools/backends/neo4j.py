@@ -1,11 +1,12 @@
 """Neo4j over Bolt."""
 
+import itertools
 import os
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
@@ -19,6 +20,7 @@ from ontology_tools.errors import BackendError, OntologyToolsError, QueryError, 
 
 T = TypeVar("T")
 _RETRY_DELAYS = (0.05, 0.3)
+_TERMINATE_DELAYS = (0, 0.02, 0.1, 0.5, 2)
 _FETCH_SIZE = 1000
 _DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
 
@@ -37,6 +39,8 @@ class Neo4jBackend:
         self._session_options: dict[str, Any] = {"bookmark_manager": self._driver.execute_query_bookmark_manager}
         if database:
             self._session_options["database"] = database
+        self._idle_sessions: dict[tuple[str, int], list[neo4j.Session]] = defaultdict(list)
+        self._name, self._calls = uuid.uuid4().hex, itertools.count()
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         return self._retrying(lambda: self._auto_commit(neo4j.READ_ACCESS, query, parameters, bounds), bounds)
@@ -97,15 +101,32 @@ class Neo4jBackend:
 
     def close(self) -> None:
         if self._owns_driver:
+            idle, self._idle_sessions = self._idle_sessions, defaultdict(list)
+            for session in itertools.chain(*idle.values()):
+                session.close()
             self._driver.close()
 
     def _session(self, mode: str, fetch_size: int = _FETCH_SIZE) -> neo4j.Session:
         return self._driver.session(default_access_mode=mode, fetch_size=fetch_size, **self._session_options)
 
+    @contextmanager
+    def _reused_session(self, mode: str, fetch_size: int) -> Iterator[neo4j.Session]:
+        """Making a session is a tenth of the driver's work on a small query. An idle one holds no connection."""
+        idle = self._idle_sessions[mode, fetch_size]
+        try:
+            session = idle.pop()
+        except IndexError:
+            session = self._session(mode, fetch_size)
+        with ExitStack() as closing:
+            yield closing.enter_context(session)
+            if self._owns_driver:  # a session would outlive a caller's driver, and reopen it
+                closing.pop_all()
+                idle.append(session)
+
     def _auto_commit(self, mode: str, query: str, parameters: Mapping[str, Any] | None, bounds: Bounds) -> Rows:
         """One round trip, where a managed transaction takes three."""
         fetch_size = _FETCH_SIZE if bounds.max_rows is None else bounds.max_rows + 1
-        with self._stoppable(bounds) as metadata, self._session(mode, fetch_size) as session:
+        with self._stoppable(bounds) as metadata, self._reused_session(mode, fetch_size) as session:
             statement = neo4j.Query(query, metadata, bounds.timeout)
             return _rows(lambda: session.run(statement, to_driver(parameters or {})), bounds.max_rows)
 
@@ -115,16 +136,25 @@ class Neo4jBackend:
         if bounds.cancellation is None:
             yield None
             return
-        call = uuid.uuid4().hex
-        with bounds.cancellation.stopping_with(lambda: self._terminate(call)):
-            yield {"ontology_tools_call": call}
+        call, has_ended = f"{self._name}-{os.getpid()}-{next(self._calls)}", False
+        with bounds.cancellation.stopping_with(lambda: self._terminate(call, lambda: has_ended)):
+            try:
+                yield {"ontology_tools_call": call}
+            finally:
+                has_ended = True
 
-    def _terminate(self, call: str) -> None:
+    def _terminate(self, call: str, has_ended: Callable[[], bool]) -> None:
+        """Looks again if need be, as the statement may still be on its way to the server."""
         find = "SHOW TRANSACTIONS YIELD transactionId AS id, metaData WHERE metaData.ontology_tools_call = $call"
         # If this fails or misses, the statement still ends at its time limit.
         with suppress(*_DRIVER_ERRORS), self._session(neo4j.READ_ACCESS) as session:
-            if ids := session.run(f"{find} RETURN id", call=call).value():
-                session.run("TERMINATE TRANSACTIONS $ids", ids=ids).consume()
+            for delay in _TERMINATE_DELAYS:
+                time.sleep(delay)
+                if has_ended():
+                    return
+                if ids := session.run(f"{find} RETURN id", call=call).value():
+                    session.run("TERMINATE TRANSACTIONS $ids", ids=ids).consume()
+                    return
 
     def _retrying(self, attempt: Callable[[], T], bounds: Bounds = UNBOUNDED) -> T:
         """Only for work that cannot have written anything."""
@@ -192,7 +222,7 @@ def _rows(start: Callable[[], neo4j.Result], max_rows: int | None) -> Rows:
         result = start()
     except (TypeError, ValueError, OverflowError) as error:
         raise QueryError(f"A parameter cannot be sent to Neo4j: {error}") from error
-    rows = list(islice(_decoded(result), None if max_rows is None else max_rows + 1))
+    rows = list(itertools.islice(_decoded(result), None if max_rows is None else max_rows + 1))
     result.consume()
     return Rows(rows[:max_rows], truncated=max_rows is not None and len(rows) > max_rows)
 

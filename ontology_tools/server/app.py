@@ -59,8 +59,10 @@ def create_app(
     if origins:
         exposed = ["Mcp-Session-Id", "WWW-Authenticate"]
         middleware.append(Middleware(CORSMiddleware, origins, ["GET", "POST", "DELETE"], ["*"], expose_headers=exposed))
-    handlers = {Unauthenticated: partial(_challenge, bool(issuer)), Busy: _unavailable, BackendError: _unavailable}
-    app = Starlette(routes=[*routes, *pages], middleware=middleware, exception_handlers=handlers)
+    app = Starlette(routes=[*routes, *pages], middleware=middleware)
+    app.add_exception_handler(Unauthenticated, partial(_challenge, bool(issuer)))
+    app.add_exception_handler(Busy, _unavailable)
+    app.add_exception_handler(BackendError, _unavailable)
     app.state.end_streams = server.changes.close
     return app
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
+from ontology_tools.errors import BackendError
 from ontology_tools.server.gate import Busy, Identity
 from ontology_tools.server.toolsets import AllTools
 from ontology_tools.view import runtime_of
@@ -58,7 +59,9 @@ class Changes:
     ) -> None:
         while not self._closed and time.time() < identity.expires:
             alarm.clear()
-            if seen != (seen := await self.fingerprint(identity)):
-                await announce()
+            with suppress(BackendError):  # the alarm rings when the catalog can be read again
+                if seen != (seen := await self.fingerprint(identity)):
+                    await announce()
             with suppress(TimeoutError):
-                await asyncio.wait_for(alarm.wait(), min(identity.expires - time.time(), _LONGEST_WAIT))
+                async with asyncio.timeout(min(identity.expires - time.time(), _LONGEST_WAIT)):
+                    await alarm.wait()

@@ -96,9 +96,7 @@ class Endpoint:
             self._cancellable[key] = call
         try:
             outcome = {"result": await call}
-        except asyncio.CancelledError:
-            if (task := asyncio.current_task()) and task.cancelling():
-                raise
+        except asyncio.CancelledError:  # by the client, or by a server that has waited long enough to stop
             outcome = {"error": {"code": REQUEST_CANCELLED, "message": "Request cancelled"}}
         finally:
             hung_up.cancel()
@@ -134,7 +132,8 @@ class Endpoint:
                     await send({"type": "http.response.body", "body": event, "more_body": True})
                     event = b": ping\r\n\r\n"
                     with suppress(TimeoutError):
-                        event = await asyncio.wait_for(changed.get(), _KEEP_ALIVE)
+                        async with asyncio.timeout(_KEEP_ALIVE):
+                            event = await changed.get()
                 await send({"type": "http.response.body"})
             finally:
                 hung_up.cancel()

@@ -118,6 +118,8 @@ class Gate:
             return result
         except BaseException as error:
             record["outcome"] = next(outcome for kind, outcome in _OUTCOMES.items() if isinstance(error, kind))
+            if isinstance(error, BackendError):  # the text of any other could quote an argument
+                record["error"] = str(error)
             raise
         finally:
             self._under_way -= 1

@@ -19,6 +19,7 @@ from ontology_tools.view import runtime_of
 IDENTITY = "ontology_tools.identity"
 """The key under which the HTTP endpoint leaves the caller in the ASGI scope."""
 REFRESH_INTERVAL = 1.0
+MAX_LISTS = 64
 _CURSOR = "after:"
 """A cursor holds the last name of its page, so it works on any replica and across changes."""
 Context = ServerRequestContext[Any, Any]
@@ -29,6 +30,7 @@ class ToolServer(Server[Any]):
         self.gate = gate
         self.toolset = SearchTools(gate) if search else AllTools(gate)
         self.changes = Changes(self.toolset)
+        self._listing = asyncio.Semaphore(MAX_LISTS)
         super().__init__(
             "ontology-tools",
             version=version("ontology-tools"),
@@ -53,7 +55,10 @@ class ToolServer(Server[Any]):
         if params.cursor and not params.cursor.startswith(_CURSOR):
             raise MCPError(types.INVALID_PARAMS, "This server gave out no such cursor. List again without one.")
         view, after = (await self._identity(context)).view, (params.cursor or "").removeprefix(_CURSOR)
-        tools, more = await asyncio.to_thread(self.toolset.page, view, after)
+        if self._listing.locked():
+            raise MCPError(types.INTERNAL_ERROR, "The server is busy with other lists. Retry shortly.")
+        async with self._listing:
+            tools, more = await asyncio.to_thread(self.toolset.page, view, after)
         page = {"tools": tools, "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
         return page | {"nextCursor": _CURSOR + tools[-1]["name"]} if more else page
 

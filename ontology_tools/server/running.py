@@ -99,12 +99,12 @@ async def _serve_stdio(server: ToolServer) -> None:
                 deliver(line)
         deliver(b"")
 
-    async def counting(context: Context, call_next: CallNext) -> HandlerResult:
+    async def counting(ctx: Context, call_next: CallNext) -> HandlerResult:
         nonlocal under_way
-        is_awaited = context.request_id is not None and context.method != "subscriptions/listen"
+        is_awaited = ctx.request_id is not None and ctx.method != "subscriptions/listen"
         under_way += is_awaited
         try:
-            return await call_next(context)
+            return await call_next(ctx)
         finally:
             under_way -= is_awaited
 

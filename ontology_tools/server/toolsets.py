@@ -115,7 +115,9 @@ async def _run_own(view: ToolView, name: str, arguments: Any) -> Result:
     values = validate(name, tool.declared, arguments or {}, runtime_of(view).policy)
     if tool is _CALL:
         raise ToolCallError("Wrong arguments for call_tool. 'name' must be text.")
-    return await asyncio.to_thread(_search if tool is _SEARCH else _plan, view, **values)
+    if tool is _SEARCH:
+        return await asyncio.to_thread(_search, view, **values)
+    return await asyncio.to_thread(_plan, view, **values)
 
 
 def _search(view: ToolView, request: str, k: int) -> Result:

@@ -4,7 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
-import threading
+from itertools import islice
 
 import httpx2
 import pytest
@@ -13,8 +13,8 @@ from starlette.routing import Mount
 from starlette.testclient import TestClient
 
 from ontology_tools import BackendError, ToolRegistry
-from ontology_tools.server import changes, create_app, endpoint
-from tests.server.support import MODERN, OLDER, PATIENCE, REVISIONS, http, http_server, in_memory, post, request
+from ontology_tools.server import changes, create_app, endpoint, protocol
+from tests.server.support import MODERN, OLDER, REVISIONS, http, http_server, in_memory, post, request
 from tests.support.tools import ROOT, define
 
 pytestmark = pytest.mark.anyio
@@ -103,17 +103,16 @@ def test_an_ended_session_is_gone(server):
 @pytest.fixture
 def handlers():
     """Tools that run in this process, where a test can hold them up."""
-    release = threading.Event()
+    release = asyncio.Event()
 
     async def wait(arguments):
-        await asyncio.to_thread(release.wait, PATIENCE)
+        await release.wait()
         return "released"
 
     functions = {"echo": lambda arguments: arguments | {"nothing": None}, "wait": wait}
     with ToolRegistry(catalog=":memory:", handlers=functions) as registry:
         define(registry, *({"name": name, "endpoint": name, "parameters": {"word": "string"}} for name in functions))
         yield registry, release
-        release.set()
 
 
 def client_of(app):
@@ -129,7 +128,7 @@ async def test_a_flood_is_refused_instead_of_queued(handlers):
     registry, release = handlers
     async with client_of(create_app(registry, max_calls=2)) as client:
         calls = [asyncio.create_task(ask(client, "tools/call", echo() | {"name": "wait"})) for _ in range(10)]
-        for refused in list(asyncio.as_completed(calls))[:8]:
+        for refused in islice(asyncio.as_completed(calls), 8):
             assert "busy with 2 calls" in (await refused).json()["result"]["content"][0]["text"]
         assert (await client.get("/healthz")).status_code == 200
         release.set()
@@ -137,12 +136,14 @@ async def test_a_flood_is_refused_instead_of_queued(handlers):
         assert not (await ask(client, "tools/call", echo())).json()["result"]["isError"]
 
 
-async def test_listeners_are_limited(handlers, monkeypatch):
+async def test_listeners_and_lists_are_limited(handlers, monkeypatch):
+    monkeypatch.setattr(protocol, "MAX_LISTS", 0)
     monkeypatch.setattr(changes, "MAX_LISTENERS", 0)
     async with client_of(create_app(handlers[0])) as client:
         assert (await client.get("/mcp", headers={"accept": "text/event-stream"})).status_code == 503
         response = await ask(client, "subscriptions/listen", {"notifications": {"toolsListChanged": True}})
         assert "listeners already" in response.json()["error"]["message"]
+        assert "busy with other lists" in (await ask(client, "tools/list", {})).json()["error"]["message"]
 
 
 async def test_only_its_own_session_can_cancel_a_call(handlers):

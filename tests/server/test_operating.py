@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from mcp import StdioServerParameters
 
+from tests.backends.support import RUNAWAY
 from tests.server.support import (
     MODERN,
     OLDER,
@@ -173,8 +174,11 @@ from ontology_tools.catalog import live
 from ontology_tools.cli import main
 from ontology_tools.execution import runtime
 live._OVERDUE, runtime.TRUST_STALE_ROLES_FOR = 1, 4
+from ontology_tools.server import running
+running.GRACE = 0.2
 main()
 """
+IMPATIENT_SERVE = [sys.executable, "-c", IMPATIENT, "serve"]
 
 
 @pytest.mark.parametrize("fault", ["cut", "hanging"])
@@ -187,7 +191,7 @@ async def test_an_unreadable_catalog_is_served_stale_and_then_closes(fault, neo4
         return await soon(report)
 
     define(open_registry(neo4j_graph), number("open"), number("closed", roles=["clerk"]))
-    monkeypatch.setattr("tests.server.support.SERVE", [sys.executable, "-c", IMPATIENT, "serve"])
+    monkeypatch.setattr("tests.server.support.SERVE", IMPATIENT_SERVE)
     async with link_to(neo4j_graph) as link:
         with http_server("--graph", neo4j_graph, "--catalog", link.uri, "--role", "clerk") as server:
             async with over_http(await soon(lambda: server.url)) as mcp:
@@ -251,6 +255,22 @@ async def test_sigterm_on_stdio_answers_the_call_under_way(neo4j_graph, neo4j_dr
             await asyncio.sleep(0.5)
         assert process.wait(PATIENCE) == 0
         assert json.loads(process.stdout.read())["result"]["structuredContent"]["rows"] == [{"n": 11}]
+
+
+async def test_a_call_that_outlasts_the_grace_is_stopped(neo4j_graph, neo4j_driver, tmp_path, monkeypatch):
+    def running():
+        return neo4j_driver.execute_query("SHOW TRANSACTIONS WHERE currentQuery = $query", {"query": RUNAWAY}).records
+
+    tools = in_memory(tmp_path / "t.json", {"name": "endless", "timeout": 600, "cypher_query": RUNAWAY})[2:]
+    monkeypatch.setattr("tests.server.support.SERVE", IMPATIENT_SERVE)
+    with http_server("--graph", neo4j_graph, *tools) as server:
+        call = asyncio.create_task(asyncio.to_thread(post, server.url, "tools/call", {"name": "endless"}))
+        await soon(running)
+        server.process.send_signal(signal.SIGTERM)
+        assert await asyncio.to_thread(server.process.wait, PATIENCE) == 0
+        assert (await call).json()["error"]["message"] == "Request cancelled"
+        await soon(lambda: not running())
+        assert "Traceback" not in server.log
 
 
 async def test_a_cached_answer_says_so(tmp_path):

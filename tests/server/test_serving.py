@@ -3,6 +3,8 @@
 import asyncio
 import json
 import subprocess
+import threading
+import time
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 import psutil
@@ -132,6 +134,23 @@ async def test_a_slow_call_holds_up_nobody_and_stops_when_cancelled(serve, regis
         slow.cancel()
         await soon(lambda: not endless_queries(registry, graph))
         assert await mcp.rows("divide", n=3) == [{"share": 2}]
+
+
+async def test_a_cancellation_that_overtakes_its_query_still_stops_it(neo4j_graph, open_registry, monkeypatch):
+    def delayed(parameters):
+        on_its_way.set()
+        time.sleep(0.5)
+        return parameters
+
+    registry, watcher, on_its_way = open_registry(neo4j_graph), open_registry(neo4j_graph), threading.Event()
+    define(registry, ENDLESS)
+    with monkeypatch.context() as patch:
+        patch.setattr("ontology_tools.backends.neo4j.to_driver", delayed)
+        call = asyncio.create_task(registry.arun("endless"))
+        await soon(on_its_way.is_set)
+    call.cancel()
+    await asyncio.sleep(1)
+    await soon(lambda: not endless_queries(watcher, neo4j_graph))
 
 
 async def test_values_and_limits_survive_the_wire(registry, graph):

@@ -71,8 +71,9 @@ def serve(
     calls = _given(max_calls=max_calls, log_arguments=log_arguments)
     if not http and (stray := [*auth, *site, *_given(host=host, port=port, no_auth=no_auth)]):
         raise typer.BadParameter("it needs --http.", param_hint=_FLAGS.get(stray[0], f"--{stray[0].replace('_', '-')}"))
-    if watch and not session.load:
-        raise typer.BadParameter("name the files to watch with --load.", param_hint="--watch")
+    files = [path for path in session.load or () if watch and path.suffix.lower() != ".jsonl"]  # that is data
+    if watch and not files:
+        raise typer.BadParameter("name the tool files to watch with --load.", param_hint="--watch")
     host, port = host or _HOST, _PORT if port is None else port
     is_public = _check_access(session, [host, *(allow_host or ())], authenticates=bool(auth), no_auth=no_auth)
 
@@ -83,7 +84,6 @@ def serve(
         return print_json(client_config.stdio_entry(print_config, options))
 
     running.log_to_stderr(log_level or Level.info)
-    files = (session.load or []) if watch else []
     stamps = reloading.stamps(files)
     with running.starting():
         registry = session.registry()

@@ -53,7 +53,8 @@ def _strongest(edges: Iterable[Derived]) -> list[Derived]:
 class _Judge:
     def __init__(self, survey: Survey, usages: list[Usage]) -> None:
         self._survey = survey
-        self._nodes = cache(survey.nodes)
+        survey.read_ahead(label for usage in usages for labels in usage.patterns.labels.values() for label in labels)
+        self._nodes = survey.nodes
         self._identifying = cache(self._how_surely)
         self._key = cache(lambda label: keys.key_of(label, self._nodes(label), set().union(*self._nodes(label))))
         self._looked_up_by = {
@@ -116,19 +117,18 @@ def _substitutes(
 ) -> Iterator[tuple[str, Derived]]:
     """Only a live tool that yields the same data, and likewise reads or writes, can stand in for another."""
     groups: dict[object, dict[str, frozenset[str]]] = defaultdict(dict)
+    reads: dict[str, set[str]] = {}
     for name in catalog.live:
         tool = catalog.definitions[name]
         produces = tool.produces or [edge.target for edge in edges[name] if edge.key == "produces"]
-        graph = [
-            f":{part}"
-            for usage in usages[name]
-            for parts in (*usage.patterns.labels.values(), *usage.patterns.types.values())
-            for part in parts
-        ]
-        groups[tool.read_only, frozenset(produces)][name] = frozenset([*stems_of(f"{name} {tool.description}"), *graph])
-    for features in groups.values():
-        for name, close in overlapping(features, _SOMEWHAT_ALIKE):
+        named = (each for usage in usages[name] for each in (usage.patterns.labels | usage.patterns.types).values())
+        reads[name] = {f":{part}" for parts in named for part in parts}
+        features = frozenset([*stems_of(f"{name} {tool.description}"), *reads[name]])
+        groups[tool.read_only, frozenset(produces)][name] = features
+    for group in groups.values():
+        for name, close in overlapping(group, _SOMEWHAT_ALIKE):
             for other, overlap in () if catalog.definitions[name].similar_to else close[:_SUBSTITUTES]:
-                share = "most" if overlap >= _ALIKE else "some"
-                reason = f"they yield the same data, and share {share} of their words, labels and relationships"
-                yield name, Derived("similar_to", other, "INFERRED" if overlap >= _ALIKE else "AMBIGUOUS", reason)
+                if overlap >= _ALIKE and reads[name] == reads[other]:
+                    yield name, Derived("similar_to", other, "INFERRED", "both yield and read the same, in like words")
+                else:
+                    yield name, Derived("similar_to", other, "AMBIGUOUS", "both yield the same, and share some words")

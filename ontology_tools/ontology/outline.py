@@ -50,8 +50,8 @@ class Relation:
     """Names of classes."""
     description: str = ""
     properties: Mapping[str, Property] = field(default_factory=dict)
-    example: tuple[Mapping[str, Any], Mapping[str, Any]] | None = None
-    """The properties at both ends of one relationship, if they may be copied."""
+    example: tuple[object, object] | None = None
+    """The key of a node at its start, and of one at its end, if they may be copied."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ def outline_of(path: Path, survey: Survey, notes: list[str]) -> Outline:
         raise DefinitionError(f"{path} declares no owl:Class or rdfs:Class, so there is nothing to write tools for.")
     parents = {name: declaration.parents for name, declaration in classes.items()}
     ontology = _Ontology(parse_rdf(path.read_text(encoding="utf-8-sig"), path.suffix.lower()), parents, survey)
+    survey.read_ahead(label for name in classes for label in ontology.labels(name))
     try:
         kinds = {name: ontology.kind(name, declaration.description) for name, declaration in classes.items()}
         relations = sorted(set(ontology.relations()))
@@ -68,7 +69,7 @@ class _Ontology:
             for parent in names:
                 self._children[parent] += (child,)
         self._keys = {local_name(owner): list(graph.items(keys)) for owner, keys in graph.subject_objects(OWL.hasKey)}
-        self._labels = cache(self._labels_of)
+        self.labels = cache(self._labels_of)
         self._uses = sorted(set(self._declared_uses()), key=str)
         self._attributes: dict[str | None, list[tuple[Node, Node | None]]] = defaultdict(list)
         for owner, term, value in self._uses:
@@ -77,7 +78,7 @@ class _Ontology:
 
     def kind(self, name: str, description: str) -> Kind:
         line = lineage([name], self._parents)
-        held = {key for label in self._labels(name) for node in self._survey.nodes(label) for key in node}
+        held = {key for label in self.labels(name) for node in self._survey.nodes(label) for key in node}
         spelt = _Spelling(held)
         # A property that names no class belongs to those whose nodes have it.
         attributes = [each for each in self._attributes[None] if spelt(local_name(each[0])) in held]
@@ -91,7 +92,7 @@ class _Ontology:
         unique = [self._keys[owner][0] for owner in line if len(self._keys.get(owner, ())) == 1]
         unique += [term for term, _ in attributes if (term, RDF.type, OWL.InverseFunctionalProperty) in self._graph]
         key = spelt(local_name(unique[0])) if unique else None
-        return Kind(name, self._labels(name), description, tuple(line[1:]), properties, key)
+        return Kind(name, self.labels(name), description, tuple(line[1:]), properties, key)
 
     def relations(self) -> Iterator[tuple[str, str, str, str]]:
         """A class's tools match its subclasses too, so a relationship is not repeated for each of them."""

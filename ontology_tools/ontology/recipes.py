@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from ontology_tools.backends.values import Temporal
@@ -84,10 +84,10 @@ class _Query:
         self.conditions += kind.guards(variable)
         return kind.pattern(variable)
 
-    def look_up(self, kind: Kind, key: Property, variable: str, example: Mapping[str, Any]) -> None:
+    def look_up(self, kind: Kind, key: Property, variable: str, example: object) -> None:
         such_as = f", such as {kind.example[key.name]}" if key.name in kind.example else ""
         declaration = {"type": key.type, "description": f"The {words(kind.name)}'s exact {words(key.name)}{such_as}"}
-        parameter = self.parameter(key.name, declaration, _plain(example.get(key.name)))
+        parameter = self.parameter(key.name, declaration, _plain(example))
         self.conditions.append(f"{_of(variable, key)} = {parameter}")
 
     def show(self, variable: str, properties: Iterable[Property], sort: Container[str] | None = None) -> None:
@@ -121,7 +121,7 @@ class _Query:
 def _get(kind: Kind, key: Property, scope: Property | None) -> Config:
     query, noun, n = _Query(scope), words(kind.name), _variable(kind)
     pattern = query.node(kind, n)
-    query.look_up(kind, key, n, kind.example)
+    query.look_up(kind, key, n, kind.example.get(key.name))
     query.show(n, _ranked(kind))
     others = [words(each.name) for each in _ranked(kind)[1 : _MOST_NAMED + 1]]
     details = f", with its {listed(others)}" if others else ""
@@ -193,7 +193,9 @@ def _follow(given: Kind, relation: Relation, far: Kind, scope: Property | None, 
     edge = f"-[{r}:{quote_name(relation.type)}]-"
     pattern = query.node(given, a) + (f"{edge}>" if outward else f"<{edge}") + query.node(far, b)
     if given.key:
-        query.look_up(given, given.properties[given.key], a, relation.example[not outward] if relation.example else {})
+        query.look_up(
+            given, given.properties[given.key], a, relation.example[not outward] if relation.example else None
+        )
     query.show_nodes(far, b)
     shown = list(relation.properties.values())[:_MOST_COLUMNS]
     query.show(r, shown)

@@ -12,19 +12,17 @@ from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.coercion import TEMPORAL_TYPES
 from ontology_tools.catalog.stored import is_tool
 from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
-from ontology_tools.execution.result import EMBEDDING_LENGTH
 from ontology_tools.ontology import keys
 from ontology_tools.ontology.english import words
 from ontology_tools.ontology.outline import Choice, Kind, Outline, Property, Relation
-from ontology_tools.ontology.survey import SAMPLE_SIZE, Properties, Survey
+from ontology_tools.ontology.survey import SAMPLE_SIZE, Properties, Survey, without_vectors
 from ontology_tools.progress import Progress
 from ontology_tools.syntax.tokens import quote_name
 
-MOST_CHOICES = 12
+_MOST_CHOICES = 12
 _LONGEST_CHOICE = 60
 _EDGES_SAMPLED = 50
 _COMPARABLE = {"string", "integer", "float", "boolean", *TEMPORAL_TYPES}
-_VECTOR = re.compile(r"embedding|\bvectors?\b|\b(emb|vec)\b")
 _SECRET = re.compile(r"\b(password|passwd|secret|(api|private) ?key|(access|refresh|auth) token)s?\b")
 
 
@@ -44,6 +42,7 @@ class Sampler:
         return Outline({label: Kind(label, (label,)) for label in self._survey.labels}, relations)
 
     def filled(self, outline: Outline, *, shares_catalog: bool) -> Outline:
+        self._survey.read_ahead(label for kind in outline.kinds.values() for label in kind.labels)
         kinds = []
         for done, kind in enumerate(outline.kinds.values(), 1):
             with self._or_left_out(kind.name):
@@ -96,7 +95,7 @@ class Sampler:
         found = dict(declared)
         for name, types in property_types(sample).items():
             found[name] = replace(declared.get(name, Property(name)), type=_one_type(types))
-            if "other" in types or any(_is_vector(name, each.get(name)) for each in sample):
+            if "other" in types:
                 del found[name]
         kept = {}
         for name in sorted(found):
@@ -115,17 +114,19 @@ class Sampler:
             return each.choices if each.type == "string" else ()
         held = [node[each.name] for node in nodes if each.name in node]
         values = list(set(held))
-        if len(values) > min(MOST_CHOICES, len(held) / 2):
+        if len(values) > min(_MOST_CHOICES, len(held) / 2):
             return ()
         if len(nodes) >= SAMPLE_SIZE:
             value = f"n.{quote_name(each.name)}"
             where = " AND ".join([f"{value} IS NOT NULL", *kind.guards("n")])
-            query = f"MATCH {kind.pattern('n')} WHERE {where} RETURN DISTINCT {value} AS value LIMIT {MOST_CHOICES + 1}"
+            query = (
+                f"MATCH {kind.pattern('n')} WHERE {where} RETURN DISTINCT {value} AS value LIMIT {_MOST_CHOICES + 1}"
+            )
             values = []
             with suppress(QueryError):
                 values = [row["value"] for row in self._survey.rows(query)]
         are_short = all(isinstance(value, str) and len(value) <= _LONGEST_CHOICE for value in values)
-        return tuple(sorted(values)) if are_short and len(values) <= MOST_CHOICES else ()
+        return tuple(sorted(values)) if are_short and len(values) <= _MOST_CHOICES else ()
 
     def _scoped(self, outline: Outline) -> Outline:
         """Without the classes that the scope could not hold to one tenant."""
@@ -150,25 +151,24 @@ class Sampler:
     def _relation(self, relation: Relation, start: Kind, end: Kind) -> Relation:
         pattern = f"{start.pattern('a')}-[r:{quote_name(relation.type)}]->{end.pattern('b')}"
         where = " AND ".join([*start.guards("a"), *end.guards("b")])
-        query = f"MATCH {pattern}{where and f' WHERE {where}'} RETURN a, r, b LIMIT {_EDGES_SAMPLED}"
+        ends = {"a": start.key, "b": end.key}
+        columns = "".join(f", {side}.{quote_name(key)} AS {side}_key" for side, key in ends.items() if key)
+        query = f"MATCH {pattern}{where and f' WHERE {where}'} RETURN r{columns} LIMIT {_EDGES_SAMPLED}"
         rows = self._survey.rows(query) if relation.type in self._survey.types else []
-        properties = self._properties([relation.type], [row["r"].properties for row in rows], {})
+        properties = self._properties([relation.type], [without_vectors(row["r"].properties) for row in rows], {})
         if self._scope or not rows:
             return replace(relation, properties=properties)
-        starts, ends = ([row[side].properties for row in rows] for side in "ab")
-        return replace(relation, properties=properties, example=(_fullest(starts, start.key), _fullest(ends, end.key)))
+        first, second = (
+            min((row[column] for row in rows if isinstance(row.get(column), str | int)), key=str, default=None)
+            for column in ("a_key", "b_key")
+        )
+        return replace(relation, properties=properties, example=(first, second))
 
 
 def _one_type(types: frozenset[str]) -> str:
     if types == {"integer", "float"}:
         return "float"
     return min(types) if len(types) == 1 and types <= _COMPARABLE else ""
-
-
-def _is_vector(name: str, value: object) -> bool:
-    if not isinstance(value, list) or not all(type(item) in (int, float) for item in value):
-        return False
-    return len(value) >= EMBEDDING_LENGTH or bool(_VECTOR.search(words(name)))
 
 
 def _fullest(nodes: Iterable[Properties], key: str | None) -> Properties:

@@ -1,17 +1,26 @@
 """What a graph's data holds, apart from any catalog in it. Every query here is bounded in rows and in time."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from ontology_tools.backends.protocol import Backend, Bounds
 from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.stored import StoredCatalog
+from ontology_tools.errors import QueryError
+from ontology_tools.execution.result import EMBEDDING_LENGTH
+from ontology_tools.ontology.english import words
 from ontology_tools.syntax.patterns import Patterns
 from ontology_tools.syntax.tokens import quote_name
 
 SAMPLE_SIZE = 200
 _EDGES_READ = 100_000
+_LABELS_AT_ONCE = 25
+_VECTOR = re.compile(r"embedding|\b(vectors?|vec|emb)\b")
 _BOUNDS = Bounds(timeout=30)
 
 Properties = dict[str, Any]
@@ -21,6 +30,7 @@ class Survey:
     def __init__(self, graph: Backend) -> None:
         self._graph = graph
         self._names = graph.names()
+        self._nodes: dict[str, list[Properties]] = {}
         self._ends: dict[str, list[tuple[str, str]]] = {}
 
     @cached_property
@@ -43,23 +53,47 @@ class Survey:
 
     def nodes(self, label: str) -> list[Properties]:
         """A sample of the data nodes with this label."""
-        if label not in self.labels:
-            return []
-        ours = {node.id for node in self.catalog.labelled(label)} if label in v.LABELS else set()
-        rows = self.rows(f"MATCH (n:{quote_name(label)}) RETURN n LIMIT {SAMPLE_SIZE + len(ours)}")
-        return [row["n"].properties for row in rows if row["n"].id not in ours]
+        if label not in self._nodes and label in self.labels:
+            ours = {node.id for node in self.catalog.labelled(label)} if label in v.LABELS else set()
+            rows = self.rows(f"MATCH (n:{quote_name(label)}) RETURN n LIMIT {SAMPLE_SIZE + len(ours)}")
+            self._nodes[label] = [without_vectors(row["n"].properties) for row in rows if row["n"].id not in ours]
+        return self._nodes.get(label, [])
+
+    def read_ahead(self, labels: Iterable[str]) -> None:
+        """Read small labels many at a time: on a wide schema, a query costs far more than its rows."""
+        wanted = sorted(set(labels).intersection(self.labels) - v.LABELS - self._nodes.keys())
+        for start in range(0, len(wanted), _LABELS_AT_ONCE):
+            batch, most = wanted[start : start + _LABELS_AT_ONCE], SAMPLE_SIZE * _LABELS_AT_ONCE
+            with suppress(QueryError):  # `nodes` will say which label is at fault
+                pattern = f"(n:{'|'.join(map(quote_name, batch))})"
+                if len(batch) > 1 and not self._exceeds(pattern, most):
+                    found = [row["n"] for row in self.rows(f"MATCH {pattern} RETURN n LIMIT {most}")]
+                    for label in batch:
+                        sample = [node.properties for node in found if label in node.labels][:SAMPLE_SIZE]
+                        self._nodes[label] = list(map(without_vectors, sample))
 
     def ends(self, type: str) -> list[tuple[str, str]]:
         """The data labels that relationships of this type go from and to."""
-        if type not in self._ends:
-            query = (
-                f"MATCH (a)-[:{quote_name(type)}]->(b) WITH labels(a) AS starts, labels(b) AS ends "
-                f"LIMIT {_EDGES_READ} RETURN DISTINCT starts, ends"
+        if type not in self._ends and type in self.types:
+            is_small = self._is_small
+            self._ends |= self._read_ends(
+                "r" if is_small else f"r:{quote_name(type)}", self.types if is_small else [type]
             )
-            rows = self.rows(query) if type in self.types else []
-            pairs = {(start, end) for row in rows for start in row["starts"] for end in row["ends"]}
-            self._ends[type] = sorted(filter(set(self.labels).issuperset, pairs))
-        return self._ends[type]
+        return self._ends.get(type, [])
+
+    @cached_property
+    def _is_small(self) -> bool:
+        return not self._exceeds("()-[]->()", _EDGES_READ)
+
+    def _read_ends(self, edge: str, types: list[str]) -> dict[str, list[tuple[str, str]]]:
+        found: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        for row in self.rows(
+            f"MATCH (a)-[{edge}]->(b) WITH labels(a) AS starts, type(r) AS name, labels(b) AS ends "
+            f"LIMIT {_EDGES_READ} RETURN DISTINCT starts, name, ends"
+        ):
+            found[row["name"]].update(product(row["starts"], row["ends"]))
+        are_data = set(self.labels).issuperset
+        return {name: sorted(filter(are_data, found[name])) for name in types}
 
     def labels_of(self, patterns: Patterns, variable: str) -> list[str]:
         """As the query gives them, or else as the data has them at that end of its relationships."""
@@ -78,3 +112,14 @@ class Survey:
 
     def _exceeds(self, pattern: str, count: int) -> bool:
         return bool(self.rows(f"MATCH {pattern} RETURN 1 AS one SKIP {count} LIMIT 1"))
+
+
+def without_vectors(properties: Properties) -> Properties:
+    """Each embedding becomes `...`, which has no type that a tool could show."""
+
+    def is_vector(name: str, value: object) -> bool:
+        if not isinstance(value, list) or not all(type(item) in (int, float) for item in value):
+            return False
+        return len(value) >= EMBEDDING_LENGTH or bool(_VECTOR.search(words(name)))
+
+    return {name: ... if is_vector(name, value) else value for name, value in properties.items()}

@@ -95,6 +95,14 @@ def test_substitutes_are_few_and_yield_the_same(open_registry):
     assert {*similar, *sum(similar.values(), ())} == {f"weather_{number}" for number in range(6)}
 
 
+def test_a_tool_over_another_relationship_is_only_a_guessed_substitute(embedded):
+    embedded.query(FILMS)
+    for name, query in (("cast", CAST), ("cast_2", CAST), ("cast_3", CAST.replace("ACTED_IN", "DIRECTED"))):
+        write_bare(embedded, name, query)
+    found = {edge.target: edge.confidence for edge in embedded.infer().added if edge[:2] == ("cast", "SIMILAR_TO")}
+    assert found == {"cast_2": "INFERRED", "cast_3": "AMBIGUOUS"}
+
+
 # A query, what it requires and what it produces. A question mark stands for AMBIGUOUS.
 QUERIES = [
     ("MATCH (f:Film {title: $t}) RETURN f", "Film", ""),

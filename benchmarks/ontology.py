@@ -99,7 +99,9 @@ def growth(engine, place):
             return inferring, seconds(registry.analyze)
 
     times(100)  # imports and query plans
-    for what, small, large in zip(("infer", "analyze"), times(1_000), times(10_000), strict=True):
+    rounds = [(times(1_000), times(10_000)) for _ in range(3)]
+    for place_in_round, what in enumerate(("infer", "analyze")):
+        small, large = (statistics.median(each[size][place_in_round] for each in rounds) for size in (0, 1))
         detail = f"{small:.2f} s, {large:.2f} s"
         report(f"{what}, {engine}: 10,000 tools over 1,000", large / small, at_most=15, detail=detail)
 

@@ -3,13 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.catalog.vocabulary import SHARED_LABELS
 from ontology_tools.discovery.words import tokens_of
 from ontology_tools.ontology.english import folded
 from ontology_tools.ontology.similarity import overlapping, stems_of
-from ontology_tools.syntax.patterns import Patterns
+from ontology_tools.ontology.usage import bare
+from ontology_tools.syntax.patterns import Patterns, patterns_of
 from ontology_tools.syntax.tokens import Kind
 
 _NEARLY_THE_SAME = 0.7
@@ -17,20 +20,30 @@ _LEAST_WORDS = 3
 _PLURAL = re.compile(r"(?<=[^aeiou])(ies|y|ie)$|(?<=[sxzh])es?$|(?<!s)s$")
 
 
-def alike_tools(catalog: Catalog, patterns: Mapping[str, Patterns]) -> Iterator[tuple[list[str], str]]:
+class Query(NamedTuple):
+    patterns: Patterns
+    essence: Hashable
+
+
+def query_of(tool: Tool) -> Query:
+    patterns = patterns_of(tool.cypher_query or "")
+    return Query(bare(patterns), _essence(tool, patterns))
+
+
+def alike_tools(catalog: Catalog, queries: Mapping[str, Query]) -> Iterator[tuple[list[str], str]]:
     """Groups of live tools, each with what they have in common. No tool is in two groups."""
     tools = catalog.live
     stems = {name: found for name, tool in tools.items() if len(found := stems_of(tool.description)) >= _LEAST_WORDS}
-    queries = ((name, _essence(tools[name], found)) for name, found in patterns.items() if found.nodes)
+    essences = ((name, query.essence) for name, query in queries.items() if query.patterns.nodes)
     texts = ((name, tuple(tokens_of(tools[name].description.casefold()))) for name in stems)
     nearly = (
         [name, *(other for other, _ in close)]
-        for group in _groups((name, _outline(tools[name], patterns[name])) for name in stems)
+        for group in _groups((name, _outline(tools[name], queries[name].patterns)) for name in stems)
         for name, close in overlapping({name: frozenset(stems[name]) for name in group}, _NEARLY_THE_SAME)
     )
     reported: set[str] = set()
     for groups, common in (
-        (_groups(queries), "the same query"),
+        (_groups(essences), "the same query"),
         (_groups(texts), "the same description"),
         (nearly, "nearly the same description, and read the same part of the graph"),
     ):
@@ -42,13 +55,9 @@ def alike_tools(catalog: Catalog, patterns: Mapping[str, Patterns]) -> Iterator[
 
 def alike_nodes(catalog: Catalog) -> Iterator[tuple[str, list[str]]]:
     """A label, and names under it that differ only in case, accents, separators or a plural ending."""
-    nodes = ((node, (node[0], _PLURAL.sub("", folded(node[1])))) for node in catalog.descriptions)
-    spellings: dict[Hashable, list[tuple[str, str]]] = defaultdict(list)
-    for node, key in nodes:
-        spellings[key].append(node)
-    for group in spellings.values():
-        if len(group) > 1:
-            yield group[0][0], [name for _, name in group]
+    for label in SHARED_LABELS:
+        names = (name for each, name in catalog.descriptions if each == label)
+        yield from ((label, group) for group in _groups((name, _PLURAL.sub("", folded(name))) for name in names))
 
 
 def _groups(keyed: Iterable[tuple[str, Hashable]]) -> list[list[str]]:

@@ -10,11 +10,11 @@ from ontology_tools.catalog.stored import StoredCatalog, name_of
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.catalog.vocabulary import SHARED_LABELS
 from ontology_tools.discovery.links import dependencies, tools_by
-from ontology_tools.ontology.duplicates import alike_nodes, alike_tools
+from ontology_tools.ontology.duplicates import alike_nodes, alike_tools, query_of
 from ontology_tools.ontology.english import listed
 from ontology_tools.ontology.network import network_of
 from ontology_tools.ontology.survey import Survey
-from ontology_tools.syntax.patterns import Patterns, patterns_of
+from ontology_tools.syntax.patterns import Patterns
 
 _NAMES_SHOWN = 8
 
@@ -26,19 +26,19 @@ class Gap(NamedTuple):
 
 
 def gaps_in(catalog: Catalog, survey: Survey | None, stored: StoredCatalog | None) -> Iterator[Gap]:
-    patterns = {name: patterns_of(tool.cypher_query or "") for name, tool in catalog.live.items()}
+    queries = {name: query_of(tool) for name, tool in catalog.live.items()}
     unproduced = _unproduced(catalog)
     for model in unproduced:
         needing = _quoted(tool.name for tool in tools_by(catalog, "requires")[model])
         yield Gap("unproduced_data", model, f"'{model}' is required by {needing}, but no other live tool produces it.")
     if survey:
-        yield from _unreached(catalog, patterns.values(), survey)
+        yield from _unreached(catalog, (query.patterns for query in queries.values()), survey)
     for cycle in _cycles(catalog, unproduced):
         problem = f"{_quoted(cycle)} wait for one another, so none can run first."
         yield Gap("dependency_cycle", cycle[0], f"{problem} Drop a dependency, or add a tool that yields their data.")
     for tool in catalog.live.values():
         yield from _dependency_gaps(catalog, tool)
-    for names, common in alike_tools(catalog, patterns):
+    for names, common in alike_tools(catalog, queries):
         yield Gap("duplicate_tools", names[0], f"{_quoted(names)} have {common}. Keep one, or say how they differ.")
     for name in catalog.live if len(catalog.live) > 1 else ():
         if not network_of(catalog)[name]:

@@ -9,8 +9,21 @@ from ontology_tools.syntax.tokens import Kind
 
 WHOLE = ""
 """In place of a property: the node itself, or its engine's id."""
-_CLAUSES = {"MATCH", "OPTIONAL", "WHERE", "WITH", "RETURN", "UNWIND", "CALL", "ORDER", "SKIP", "LIMIT", "UNION"}
 _WRITES = {"CREATE", "INSERT", "MERGE", "SET", "REMOVE", "DELETE", "DETACH", "FOREACH"}
+_CLAUSES = {
+    "MATCH",
+    "OPTIONAL",
+    "WHERE",
+    "WITH",
+    "RETURN",
+    "UNWIND",
+    "CALL",
+    "ORDER",
+    "SKIP",
+    "LIMIT",
+    "UNION",
+    *_WRITES,
+}
 _SAME_VALUE = {"tolower", "toupper", "lower", "upper", "trim", "tostring", "tointeger"}
 _NODE_IDS = {"id", "elementid"}
 _PASSING_ON = {*_SAME_VALUE, *_NODE_IDS, "collect", "head", "last", "coalesce", "properties", "reverse"}
@@ -40,13 +53,18 @@ class Usage(NamedTuple):
 def usages_of(query: str) -> list[Usage]:
     """One for each branch of a UNION, as the branches may give a variable different labels."""
     whole = patterns_of(query)
-    cuts = [whole.tokens[at].start for at in _outermost(whole, 0, len(whole.tokens)) if whole.at(at).tag == "UNION"]
+    outermost = _outermost(matching_brackets(whole.tokens), 0, len(whole.tokens))
+    cuts = [whole.at(index).start for index in outermost if whole.at(index).tag == "UNION"]
     branches = [patterns_of(query[start:end]) for start, end in pairwise([0, *cuts, len(query)])] if cuts else [whole]
     return [_Flow(patterns).usage() for patterns in branches]
 
 
-def _outermost(patterns: Patterns, index: int, end: int, partner: dict[int, int] | None = None) -> Iterator[int]:
-    partner = matching_brackets(patterns.tokens) if partner is None else partner
+def bare(patterns: Patterns) -> Patterns:
+    """Without its tokens. Those of 10,000 queries would keep the garbage collector busy for a third of a run."""
+    return Patterns([], patterns.nodes, patterns.hops)
+
+
+def _outermost(partner: dict[int, int], index: int, end: int) -> Iterator[int]:
     while index < end:
         yield index
         index = partner.get(index, index) + 1
@@ -66,14 +84,14 @@ class _Flow:
     def usage(self) -> Usage:
         returned = self._clauses(0, len(self.patterns.tokens))
         nodes = [value for value in dict.fromkeys(returned) if value.variable in self.patterns.labels]
-        return Usage(self.patterns, self.lookups, nodes)
+        return Usage(bare(self.patterns), self.lookups, nodes)
 
     def _clauses(self, start: int, end: int) -> list[Value]:
         """Reads the clauses in this range of tokens, and gives what they return."""
         starts = [
             index
             for index in self._between(start, end)
-            if self.at(index).tag in _CLAUSES | _WRITES and self.at(index - 1).tag not in ("STARTS", "ENDS")
+            if self.at(index).tag in _CLAUSES and self.at(index - 1).tag not in ("STARTS", "ENDS")
         ]
         returned: list[Value] = []
         for first, last in pairwise([*starts, end]):
@@ -88,7 +106,7 @@ class _Flow:
         return returned
 
     def _between(self, start: int, end: int) -> Iterator[int]:
-        return _outermost(self.patterns, start, end, self.partner)
+        return _outermost(self.partner, start, end)
 
     def _items(self, start: int, end: int) -> list[Value]:
         commas = [index for index in self._between(start, end) if self.at(index).tag == ","]

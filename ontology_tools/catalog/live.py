@@ -21,8 +21,8 @@ log = logging.getLogger("ontology_tools")
 _REREADS = 3
 _OVERDUE = 20
 """Seconds after which a refresh that is still waiting for the graph counts as failing."""
-_WATCH_SHARE = 0.08
-"""Of one core: the most that finding nothing new may cost, on average."""
+_WATCH_SHARE, _CHANGE_SHARE = 0.08, 0.5
+"""Of one core: the most that finding nothing new may cost on average, and the most that a stream of changes may."""
 
 
 class LiveCatalog:
@@ -113,10 +113,12 @@ class LiveCatalog:
     def _poll(self, interval: float) -> None:
         pause = interval
         while not self._stop.wait(pause):
-            was_failing, start, pause = self.failure, time.thread_time(), interval
+            was_failing, start, cpu, pause = self.failure, time.monotonic(), time.thread_time(), interval
             try:
-                if not self.refresh():
-                    pause = max(interval, (time.thread_time() - start) / _WATCH_SHARE)
+                share = _CHANGE_SHARE if self.refresh() else _WATCH_SHARE
+                # Counted from the start, so that a refresh that calls have slowed does not also put off the next.
+                pause = max(interval, (time.thread_time() - cpu) / share) - (time.monotonic() - start)
+                pause = max(pause, interval / 4)
                 if was_failing:
                     log.info("The catalog can be read again.")
             except OntologyToolsError as error:

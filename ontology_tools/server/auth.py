@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 
 import jwt
 
+from ontology_tools.catalog.coercion import Unquoted
 from ontology_tools.catalog.definition import plain_key, read_names
 from ontology_tools.errors import BackendError, OntologyToolsError, did_you_mean
 from ontology_tools.formats.document import FileFault
@@ -125,7 +126,10 @@ def _read_entry(written: object) -> tuple[str, Bearer]:
         roles = read_names(entry.get("roles") or [])
     except ValueError:
         raise ValueError("must give `roles` as a list of names, like [analyst, support].") from None
-    return token, Bearer({**claims, "sub": subject}, frozenset(roles))
+    given = {
+        name: value for name, value in claims.items() if not (isinstance(value, Unquoted) and value.meaning is None)
+    }
+    return token, Bearer(given | {"sub": subject}, frozenset(roles))
 
 
 class _Jwts:

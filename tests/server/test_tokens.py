@@ -226,6 +226,12 @@ def test_keys_follow_the_issuer_through_rotation_and_outage(tools, monkeypatch):
         assert listed(client, issuer.token("second")) == 503
 
 
+def test_a_null_claim_is_a_missing_one(tmp_path):
+    tokens = token_file(tmp_path, f"- {{token: {ANA}, subject: ana, claims: {{org: null, team: 'null'}}}}")
+    verify = auth.verifier(tokens, None, None, None, None)
+    assert asyncio.run(verify(ANA)).claims == {"sub": "ana", "team": "null"}
+
+
 def test_a_token_cannot_widen_a_view(tools, tmp_path):
     tokens = token_file(tmp_path)
     assert listed(app_client(tools.in_domain("front"), tokens=tokens), ANA) == ["hello"]

@@ -127,7 +127,7 @@ RULE_CASES = {
         refused("MATCH (a:Q), (b:P {name: $b}) SET a.age = a.age - 1, b.age = b.age + 1", "same one", b="Bob"),
         same("MATCH (a:Q), (b:P {name: $b}) SET a.age = a.age - 1, b.age = b.age + 1", b="Ann"),
         refused("MATCH (a:Q), (b:P) SET a:Z RETURN labels(b)", "same one"),
-        refused("MATCH (a:Q) WITH a, collect(a) AS all SET a.age = 1 RETURN head(all).age", "same one"),
+        refused("MATCH (a:Q) WITH a, collect(a) AS l SET a.age = 1 RETURN head(l).age", "same one"),
         refused("MATCH (a:Q) SET a.name = 'N' MERGE (b:P {name: 'N'})", "same one"),
         same("MERGE (a:P {age: 25}) SET a.name = 'N' MERGE (b:X {name: 'N'}) MERGE (a)-[:R]->(b)"),
         same(
@@ -137,9 +137,17 @@ RULE_CASES = {
         ),
     ],
     "keys_after_writes": [refused("MERGE (p:P {name: 'Ann'}) RETURN keys(p)", "all the properties of `p`")],
-    "merge_on_a_whole_float": [
+    "merge_on_numbers": [
+        refused("MERGE (p:P {score: 1})", "stored as a float"),
         refused("MERGE (p:P {age: $age})", "stored as an integer", age=25.0),
         same("MERGE (p:P {score: $score}) RETURN p.name", score=2.5),
+    ],
+    "widened_integers": [
+        refused(P + "RETURN CASE WHEN p.ok THEN 1 ELSE 0.5 END / 2", "write 0.0"),
+        refused(P + "WITH coalesce(p.age, p.score, 0.0) AS x RETURN (x + 1) / 4", "write 0.0"),
+        refused(P + "RETURN toString(coalesce(p.score, 0))", "write 0.0"),
+        refused(P + "SET p.v = coalesce(p.score, 0)", "write 0.0"),
+        same(P + "SET p.v = coalesce(p.score, 0.0), p.u = coalesce(p.age, 0) / 4 RETURN toString(coalesce(p.age, 0))"),
     ],
     "values_before_the_write": [
         same(P + "SET p.v = coalesce(p.v, 0) + 1, p.score = p.score + 1 RETURN p.v"),
@@ -166,8 +174,11 @@ RULE_CASES = {
         same(CAST + "RETURN p, p {.name, films: collect(m.title)} AS person"),
     ],
     "no_groups_of_no_rows": [
-        same(P + "WHERE p.age > $age SET p.v = 1 RETURN $age AS k, toInteger(p.no), sum(p.age)", age=age)
-        for age in (1, 99)
+        same(P + "WHERE p.age > 99 RETURN 'all' AS k, count(*)"),
+        *(
+            same(P + "WHERE p.age > $age SET p.v = 1 RETURN $age AS k, toInteger(p.no), sum(p.age)", age=age)
+            for age in (1, 99)
+        ),
     ],
     "filter_apart": [same(P + "WITH p ORDER BY p.name DESC LIMIT 2 WHERE p.age > 1 RETURN p.name")],
     "loops_in_sort_keys": [
@@ -197,10 +208,22 @@ RULE_CASES = {
     ],
     "engine_fields_refused": [refused(P + "RETURN p.created_at", "`created_at`")],
     "null_operand": [same(P + "RETURN [1] + $x, tail($x), split(p.name, $x), p.name =~ $x", x=None)],
-    "loop_over_nothing": [same("RETURN [x IN $a | x], any(x IN $b WHERE x = 'a'), [x IN $b | x + 'a']", a=None, b=[])],
+    "loop_over_nothing": [
+        same("RETURN [x IN $a | x], any(x IN $b WHERE toLower(x) = 'a'), [x IN $b | x.name + 'a']", a=None, b=[]),
+        same(P + "WHERE all(x IN $b WHERE x IN p.tags) RETURN p.name, [x IN $b | toLower(x)] + ['a']", b=[]),
+    ],
+    "loops_fail_aloud": [
+        same(P + "WHERE all(t IN p.tags WHERE t < coalesce($t, 'a')) RETURN p.name", t="z"),
+        same(
+            "UNWIND range(0, 4) AS a UNWIND range(a, 4) AS b WITH [1, 2, null, 2][a..b] AS l RETURN l, "
+            "any(x IN l WHERE x > 1), all(x IN l WHERE x > 1), none(x IN l WHERE x > 1), single(x IN l WHERE x > 1)"
+        ),
+        same(P + "RETURN any(x IN p.absent WHERE x = 1), [x IN p.absent | x]"),
+        fails("RETURN any(x IN [0] WHERE 1 / x > 0)", "zero"),
+    ],
+    "null_index": [same(CAST + "RETURN ['x', 'y'][r.w], $l[r.w]", l=["x", "y"])],
     "string_plus_number": [same("MATCH (m:M) RETURN m.title + ' (' + m.year + ')', 1 + 'a', 'a' + $x", x=1.5)],
     "integer_beside_float": [same("RETURN [x IN [1, 2] | round(x * 1.5 + 1) + x * $n] AS x", n=2**40)],
-    "division_of_blend": [refused(P + "RETURN CASE WHEN p.ok THEN 1 ELSE 0.5 END / 2", "as floats")],
     "to_string": [
         same(P + "RETURN toString(p.seen), toString(p.born), toString(p.score), toString(p.ok), toString(p.name)"),
         refused(P + "RETURN toString(p.score * 1e7)", "spells this value"),
@@ -252,6 +275,9 @@ RULE_CASES = {
     "branches_keep_their_types": [
         same(P + "RETURN CASE WHEN p.ok THEN p.age ELSE 'x' END, coalesce(p.age, 'none'), coalesce(p.tags, [])"),
         same(P + "RETURN CASE WHEN p.ok THEN p END, CASE WHEN p.age = 30 THEN 'x' ELSE 60 / (p.age - 30) END"),
+        same(P + "WHERE NOT coalesce(p.hidden, false) UNWIND coalesce(p.more, ['a']) AS x RETURN count(x)"),
+        same(P + "SET p.since = coalesce(p.since, $day), p.ok = coalesce(p.ok, true)", day=DAY),
+        refused(P + "WITH CASE WHEN p.ok THEN p.name ELSE [1] END AS x RETURN x", "type"),
         same(P + "WITH CASE WHEN p.ok THEN 'x' ELSE p.age END AS k RETURN size(collect(k)), count(k)"),
     ],
     "subqueries_as_comprehensions": [
@@ -259,9 +285,9 @@ RULE_CASES = {
         same(P + "RETURN p.name, COUNT { MATCH (p)-[:K*1..2]->() }, EXISTS { MATCH (p)-->(m:M) RETURN m }"),
         same(P + "WHERE p.name = 'Dan' OR (p)-[:A]->()<-[:D]-() RETURN p.name"),
         refused(P + "UNWIND [1, 2] AS w RETURN COUNT { (p)-[r]->() WHERE r.w = w }", "reads `w`"),
+        same(P + "RETURN p.name, exists((p)-[:A]->())"),
         refused("RETURN COUNT { (:P) }", "node from outside"),
     ],
-    "exists_function": [same(P + "RETURN p.name, exists((p)-[:A]->())")],
     "entities_compared_by_id": [
         same("MATCH (:Q)-[:A]->(m) WITH collect(m) AS ms MATCH (x:M) RETURN x.title, x IN ms, x = ms[0]"),
         same("MATCH ()-[r:D]->() WITH collect(r) AS rs MATCH ()-[s]->() WHERE NOT s IN rs RETURN count(*)"),
@@ -270,10 +296,15 @@ RULE_CASES = {
     ],
     "label_of_a_value": [same(P + "WITH collect(p) AS ps RETURN [x IN ps WHERE x:Q | x.name] AS names")],
     "count_skips_nulls": [same(CAST + "RETURN p.name, count(m), count(r), count(*) ORDER BY count(m) DESC, p.name")],
-    "sum_of_nothing": [same(CAST + "WITH p, sum(r.w) AS w, sum(m.absent) AS none RETURN p.name, w, none")],
+    "sum_of_nothing": [
+        refused("UNWIND [$n, $n] AS x RETURN sum(x)", "too large", n=2**62),
+        same(CAST + "WITH p, sum(r.w) AS w, sum(m.absent) AS none RETURN p.name, w, none"),
+    ],
     "map_projection": [same(CAST + "WITH p, m, 1 AS one RETURN p {.name, one, k: p.age + 1}, m {.title}")],
     "ids_refused": [refused(P + "RETURN elementId(p)", "property that identifies")],
-    "descending_puts_nulls_first": [
+    "nulls_sort_last": [
+        same(P + "RETURN DISTINCT p.age AS age ORDER BY age LIMIT 5"),
+        refused(P + "RETURN [p.name] AS l ORDER BY l", "ORDER BY a list"),
         same(P + "RETURN p.name ORDER BY p.age DESC, p.name LIMIT 2"),
         same(CAST + "RETURN DISTINCT m.year AS year ORDER BY m.year DESC"),
     ],
@@ -282,7 +313,10 @@ RULE_CASES = {
         same("MATCH t = (:Q)-[:A]->() UNWIND relationships(t) AS x RETURN x, type(x)"),
         same("MATCH (p:Q) WITH head(collect(p)) AS x WHERE x.age > 1 RETURN x"),
     ],
-    "loops_see_only_variables": [
+    "outer_values_before_the_loop": [
+        same(P + "WHERE any(w IN $l WHERE p.score * 2 > w) RETURN p.name", l=[4]),
+        same(P + "WHERE all(t IN p.tags WHERE COUNT { (p)-->() } > 3) RETURN p.name"),
+        same(CAST + "WHERE any(w IN $words WHERE m.title CONTAINS w) RETURN p.name, m.title", words=["O"]),
         same(P + "WHERE any(w IN $words WHERE toLower(p.name) CONTAINS w) RETURN p.name", words=["an", "zz"]),
         same(P + "RETURN [t IN p.tags WHERE t <> $t | t + p.name] AS x", t="x"),
     ],

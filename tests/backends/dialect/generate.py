@@ -33,6 +33,7 @@ FORMS = {
         *("({b} AND {b})", "({b} OR {b})", "({b} XOR {b})", "(NOT {b})", "({i} IS NULL)", "({l} IS NOT NULL)"),
         *("({s} CONTAINS {s})", "({s} STARTS WITH {s})", "({s} IN {l})", "({i} IN [1, 2.0, null])", "({l} = {l})"),
         *(r"({s} =~ '(?i)a\\w*')", "({s} =~ 'n|.é')", "any(t IN {l} WHERE t = {s})", "all(t IN {l} WHERE t < {s})"),
+        *("single(t IN {l} WHERE size(t) * 1.5 > {i})", "none(t IN {l} WHERE coalesce({s}, t) = t)"),
         *("EXISTS {{ ({n})-[:R]->(:B) }}", "(NOT EXISTS {{ MATCH ({n})<-[e]-(z) WHERE e.w > 1 }})", "({n}:A)"),
         *("({n} = {n})", "({n} IS NULL)", "({n} IN [{n}, {n}])", "exists(({n})-[:S]-())", "isEmpty({s})"),
     ],
@@ -61,9 +62,8 @@ def graph(seed):
     for number in range(size):
         held = [f"{key}: {chance.choice(values)!r}" for key, values in PROPERTIES.values() if chance.random() < 0.7]
         held += [f"day: {chance.choice(DATES)}"] * (chance.random() < 0.6)
-        parts.append(
-            f"(n{number}{chance.choice([':A', ':A', ':B', ':B', ':A:B', ''])} {{{', '.join([f'id: {number}', *held])}}})"
-        )
+        labels = chance.choice([":A", ":A", ":B", ":B", ":A:B", ""])
+        parts.append(f"(n{number}{labels} {{{', '.join([f'id: {number}', *held])}}})")
     for number in range(chance.randint(size, 2 * size)):
         weight = f", w: {chance.randint(0, 3)}" * (chance.random() < 0.7)
         start, end = chance.randrange(size), chance.randrange(size)
@@ -190,13 +190,16 @@ class Query:
     def _return(self):
         if self._maybe(0.1):
             key, way = self._value(self._chance.choice(["integer", "string"])), " DESC" * self._maybe(0.5)
-            return f"WITH {key} AS k, {self._node()}.id AS id ORDER BY k{way}, id RETURN collect(id) AS ids, collect(k) AS ks"
-        columns = [self._value(self._chance.choice(list(FORMS))) for _ in range(self._chance.randint(1, 2))]
-        is_sortable = self._maybe(0.7)
+            ordered = f"WITH {key} AS k, {self._node()}.id AS id ORDER BY k{way}, id"
+            return f"{ordered} RETURN collect(id) AS ids, collect(k) AS ks"
+        is_sortable = self._maybe(0.6)
+        kinds = [kind for kind in FORMS if kind != "list" or not is_sortable]
+        columns = [self._value(self._chance.choice(kinds)) for _ in range(self._chance.randint(1, 2))]
         if not is_sortable:
             columns.append(self._fill(self._chance.choice(RESULTS)))
         if self._maybe(0.35):
             columns.insert(self._chance.randint(0, 1), self._fill(self._chance.choice(AGGREGATES)))
         names = [f"c{number}" for number in range(len(columns))]
         listed = ", ".join(f"{column} AS {name}" for column, name in zip(columns, names, strict=True))
-        return f"RETURN {'DISTINCT ' * self._maybe(0.15)}{listed}{self._order(names) if is_sortable and self._maybe(0.6) else ''}"
+        order = self._order(names) if is_sortable and self._maybe(0.6) else ""
+        return f"RETURN {'DISTINCT ' * self._maybe(0.15)}{listed}{order}"

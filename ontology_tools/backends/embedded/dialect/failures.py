@@ -13,8 +13,12 @@ _PLANTED = {
     "spelling": "The embedded engine's toString() spells this value differently from Neo4j's: a list, a time on the "
     "minute, or a float from 10^7 up or below 10^-3. Return the value itself.",
     "temporal": "A value cannot be read as a date or time. Write it like 2024-05-17 or 2024-05-17T09:30:00Z.",
-    "zones": "The embedded engine cannot run min() or max() over datetimes that are not in UTC. "
-    "Use ORDER BY with LIMIT 1.",
+    "widened": "The embedded engine cannot divide, spell or store a CASE or coalesce() that has integers beside "
+    "floats. Make them all floats: write 0.0 for 0, or use toFloat().",
+    "types": "The embedded engine cannot go on with a CASE or coalesce() whose branches differ in type. "
+    "Give them one type, or return it directly.",
+    "zones": "The embedded engine cannot run min() or max() over durations, or over datetimes that are not in UTC. "
+    "Use ORDER BY with LIMIT 1, for a duration on one of its parts.",
 }
 _MIXED = "a calculation on a value whose type differs from row to row, or from one label to another"
 # What the engine says, what that means, and what to do about it.

@@ -32,7 +32,7 @@ def _each(names: str, result: _Result, least: int = 1, most: int = 1) -> dict[st
 
 
 def _numeric(argument: Type) -> Type:
-    return argument.or_null() if argument.kind in NUMBERS else NUMBER
+    return argument.or_null() if argument.kind in NUMBERS else NUMBER._replace(widened=argument.widened)
 
 
 # By name: the result, or how it follows from the first argument; and the numbers of arguments.
@@ -50,7 +50,7 @@ _FUNCTIONS = {
     **_each("timestamp", INTEGER, 0, 0),
     **_each("size length char_length character_length sign", _SMALL),
     **_each("tointeger id", INTEGER),
-    **_each("toboolean isempty exists", BOOLEAN),
+    **_each("toboolean isempty", BOOLEAN),
     **_each("tostring tolower toupper lower upper trim ltrim rtrim type elementid", STRING),
     **_each("left right", STRING, 2, 2),
     **_each("substring", STRING, 2, 3),
@@ -80,8 +80,12 @@ def infer(expr: Expr) -> Expr:
     """The expression with its type, given that its arguments have theirs."""
     if expr.op == "." and (field := _known_field(expr.args[0], expr.value)):
         return field
-    expr.type = _function(expr) if expr.op.endswith("()") else _form(expr, [arg.type for arg in expr.args])
-    return expr
+    if expr.op == "exists()":
+        if [arg.op for arg in expr.args] != ["pattern"]:
+            raise QueryError("exists() takes a pattern. For a property, write n.name IS NOT NULL.")
+        return expr.args[0]
+    kind = _function(expr) if expr.op.endswith("()") else _form(expr, [arg.type for arg in expr.args])
+    return Expr(expr.op, expr.args, expr.value, kind)
 
 
 def _known_field(owner: Expr, key: str) -> Expr | None:
@@ -98,7 +102,7 @@ def _known_field(owner: Expr, key: str) -> Expr | None:
 def _function(call: Expr) -> Type:
     if call.op == "coalesce()" and call.args:
         nullable = all(arg.type.nullable for arg in call.args)
-        return either(arg.type for arg in call.args)._replace(nullable=nullable)
+        return _choice([arg.type for arg in call.args])._replace(nullable=nullable)
     if call.op not in _FUNCTIONS:
         raise refusal(f"the function {call.op}", _REMEDIES.get(call.op, "If it is spelt right, it needs Neo4j."))
     result, counts = _FUNCTIONS[call.op]
@@ -130,14 +134,22 @@ def _form(expr: Expr, args: list[Type]) -> Type:
         case "count":
             return COUNT
         case "case":
-            return either([*args[1::2], args[-1]])
+            return _choice([*args[1::2], args[-1]])
         case "projection":
             return Type("map") if expr.value else args[1]._replace(nullable=args[0].nullable)
         case "^":
             return FLOAT
         case op if op in ARITHMETIC:
-            return _arithmetic(op, *args)._replace(nullable=args[0].nullable or args[1].nullable)
+            kind, (left, right) = _arithmetic(op, *args), args
+            widened = kind.kind != "float" and (left.widened or right.widened)
+            return kind._replace(nullable=left.nullable or right.nullable, widened=widened)
     return BOOLEAN
+
+
+def _choice(branches: list[Type]) -> Type:
+    kinds = {branch.kind for branch in branches} - {"null"}
+    is_widened = len(kinds) > 1 and kinds <= {*NUMBERS, "any"}
+    return either(branches)._replace(widened=True) if is_widened else either(branches)
 
 
 def _arithmetic(op: str, left: Type, right: Type) -> Type:

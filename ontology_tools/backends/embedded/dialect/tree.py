@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
-from operator import getitem
+from operator import getitem, is_
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.embedded.dialect import types
@@ -94,9 +94,12 @@ class Expr:
             self.size = 1 + sum(arg.size for arg in self.args)
 
     def over(self, args: Iterable["Expr"]) -> "Expr":
+        args = tuple(args)
+        if len(args) == len(self.args) and all(map(is_, args, self.args)):
+            return self
         if self.op == "text":
             return text(self.value, *args, type=self.type)
-        return Expr(self.op, tuple(args), self.value, self.type)
+        return Expr(self.op, args, self.value, self.type)
 
     def renamed(self, op: str) -> "Expr":
         return Expr(op, self.args, self.value, self.type)
@@ -112,7 +115,7 @@ class Expr:
 
     def replace(self, change: Callable[["Expr"], "Expr | None"]) -> "Expr":
         """Top down. What `change` returns is not looked into."""
-        return change(self) or (self.over(arg.replace(change) for arg in self.args) if self.args else self)
+        return change(self) or (self.over([arg.replace(change) for arg in self.args]) if self.args else self)
 
     def free(self) -> list[Variable]:
         """The variables that it needs from outside."""

@@ -23,6 +23,8 @@ class Type(NamedTuple):
     """Maps that differ in their keys."""
     small: bool = False
     """An integer too small for one sum or product to overflow."""
+    widened: bool = False
+    """The engine may have made a float of what is an integer on Neo4j."""
 
     @property
     def element(self) -> "Type":
@@ -88,6 +90,11 @@ def either(types: Iterable[Type]) -> Type:
 
 
 def _either(one: Type, other: Type) -> Type:
+    common = _common(one, other)
+    return common._replace(widened=True) if one.widened or other.widened else common
+
+
+def _common(one: Type, other: Type) -> Type:
     nullable = one.nullable or other.nullable
     if "null" in (one.kind, other.kind):
         return (other if one.kind == "null" else one)._replace(nullable=nullable)

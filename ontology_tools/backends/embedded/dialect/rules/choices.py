@@ -1,13 +1,47 @@
 """CASE and coalesce(). The engine casts all their branches to one type: 30 beside 'x' becomes '30'."""
 
-from ontology_tools.backends.embedded.dialect.rules.kit import as_value, constant, on, per_clause
-from ontology_tools.backends.embedded.dialect.tree import NULL, Clause, Expr, check_repeatable, literal, text
-from ontology_tools.backends.embedded.dialect.types import NUMBERS, Type, list_of
+from ontology_tools.backends.embedded.dialect.failures import unless
+from ontology_tools.backends.embedded.dialect.rules.kit import (
+    as_value,
+    constant,
+    is_integer,
+    is_string,
+    on,
+    per_branch,
+    per_clause,
+)
+from ontology_tools.backends.embedded.dialect.tree import NULL, WRITES, Clause, Expr, check_repeatable, literal, text
+from ontology_tools.backends.embedded.dialect.types import BOOLEAN, NUMBERS, TEMPORALS, Type, list_of
 
 EXACT = "exact"
 """The value of a choice whose result is only returned, so that nothing will calculate with it."""
+STRICT = "strict"
+"""The value of a choice that must not turn an integer into a float."""
 ALIKE = "alike"
 """The value of a choice that a rule made, between a stored property and what is to be stored under its name."""
+
+
+@per_branch
+def widened_integers(branch: list[Clause]) -> None:
+    """In `coalesce(n.price, 0)` the 0 becomes 0.0. That keeps its value, unless it is divided, spelt or stored."""
+
+    def strict(expr: Expr) -> Expr | None:
+        if expr.op not in ("case", "coalesce()") or not expr.type.widened:
+            return None
+        return Expr(expr.op, tuple(arg.replace(strict) for arg in expr.args), STRICT, expr.type)
+
+    if any(_shows_type(expr, clause) for clause in branch for expr in clause.walk() if expr.args):
+        for clause in branch:
+            clause.replace(strict)
+
+
+def _shows_type(expr: Expr, clause: Clause) -> bool:
+    if not any(arg.type.widened for arg in expr.args):
+        return False
+    kinds = [arg.type.kind for arg in expr.args]
+    if expr.op == "/":
+        return "float" not in kinds
+    return expr.op == "tostring()" or "string" in kinds or clause.kind in WRITES
 
 
 @per_clause()
@@ -46,8 +80,15 @@ def branches_keep_their_types(choice: Expr) -> Expr | None:
     kinds = {value.type.kind for value in values} - {"null"}
     # A list of mixed numbers cannot be calculated with, and widening an integer keeps its value.
     is_numeric = kinds & NUMBERS and kinds <= {*NUMBERS, "any"} and choice.value != EXACT
+    plain = _case(tests, values, choice.type) if is_case else choice.over(values)
+    if is_numeric and choice.value == STRICT:
+        chosen_is_integer = _case(tests, [is_integer(value) for value in values], BOOLEAN)
+        return unless(text("({0} AND NOT {1})", chosen_is_integer, is_integer(plain)), "widened", plain)
     if len(slots) == 1 or is_numeric or choice.value == ALIKE:
-        return _case(tests, values, choice.type) if is_case else choice.over(values)
+        return plain
+    # Beside a property that no node has yet, these would make a mixed list. Beside text they turn into text.
+    if len(kinds) == 2 and "any" in kinds and kinds & {"boolean", "list", *TEMPORALS} and choice.value != EXACT:
+        return unless(is_string(plain), "types", plain)
     check_repeatable(choice.size * len(slots))
     by_slot = [
         _slot(tests, [value if shape == slot else NULL for value, shape in zip(values, shapes, strict=True)])

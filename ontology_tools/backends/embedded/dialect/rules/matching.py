@@ -31,7 +31,6 @@ from ontology_tools.backends.embedded.dialect.tree import (
     text,
 )
 from ontology_tools.backends.embedded.dialect.types import BOOLEAN, COUNT, ENTITIES, Type
-from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import quote_name
 
 MATCHES = ("MATCH", "OPTIONAL MATCH")
@@ -218,13 +217,6 @@ def subqueries_as_comprehensions(search: Expr) -> Expr | None:
         return None
     count = text("size({0})", Expr("matches", (chain, condition, literal(1))), type=COUNT)
     return count if search.op == "count" else text("({0} > 0)", count)
-
-
-@on("exists()")
-def exists_function(call: Expr) -> Expr:
-    if call.args[0].type.kind != "boolean" or not call.has(["matches"]):
-        raise QueryError("exists() takes a pattern. For a property, write n.name IS NOT NULL.")
-    return call.args[0]
 
 
 @per_branch

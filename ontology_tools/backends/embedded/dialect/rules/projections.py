@@ -1,6 +1,7 @@
 """WITH and RETURN: aggregates, order, and what a loop can see."""
 
-from ontology_tools.backends.embedded.dialect.rules.kit import on, per_branch, per_clause
+from ontology_tools.backends.embedded.dialect.failures import unless
+from ontology_tools.backends.embedded.dialect.rules.kit import is_integer, is_matched, on, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.tree import (
     AGGREGATES,
     LOOPS,
@@ -20,7 +21,7 @@ from ontology_tools.backends.embedded.dialect.tree import (
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import ENTITIES
+from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES
 from ontology_tools.errors import QueryError
 
 _SORTED_IN_ONE_PIECE = 8000
@@ -37,7 +38,12 @@ def count_skips_nulls(call: Expr) -> Expr | None:
 @on("sum()")
 def sum_of_nothing(call: Expr) -> Expr:
     """Zero, not null. The inner coalesce() gives a type to a property that no node has."""
-    return text("coalesce({0}, 0)", call.over([text("coalesce({0}, 0)", *call.args)]), type=call.type)
+    term = text("coalesce({0}, 0)", *call.args)
+    total = text("coalesce({0}, 0)", call.over([term]), type=call.type)
+    if call.type.kind == "float" or call.args[0].type.small:
+        return total
+    wraps = text("(abs({0}) > 9.2e18 AND {1})", call.over([text("toFloat({0})", term)]), is_integer(total))
+    return unless(wraps, "overflow", total)
 
 
 @on("projection")
@@ -53,13 +59,14 @@ def map_projection(projection: Expr) -> Expr:
 
 
 @per_clause("WITH", "RETURN")
-def descending_puts_nulls_first(clause: Clause) -> None:
-    order = []
+def nulls_sort_last(clause: Clause) -> None:
+    """So they come first under DESC. The engine puts them last, and drops them from a DISTINCT with a LIMIT."""
+    order: list[Sort] = []
     for sort in clause.order:
-        if sort.expr.type.holds("map", "duration"):
-            raise refusal("ORDER BY a map or a duration", "Sort by one of its parts, such as d.days.")
-        if sort.descending and sort.expr.type.nullable:
-            order.append(Sort(Expr("IS NULL", (sort.expr,)), descending=True))
+        if sort.expr.type.holds("list", "map", "duration"):
+            raise refusal("ORDER BY a list, a map or a duration", "Sort by one of its parts: l[0], size(l), d.days.")
+        if sort.expr.type.nullable and (sort.descending or (clause.limit and not order)):
+            order.append(Sort(Expr("IS NULL", (sort.expr,)), sort.descending))
         order.append(sort)
     clause.order = order
 
@@ -81,6 +88,18 @@ def aggregates_apart(clause: Clause) -> list[Clause] | None:
     if loose := [variable.name for item in clause.items for variable in item.expr.free() if variable not in known]:
         raise QueryError(f"`{loose[0]}` stands beside an aggregate but is not a grouping key. Make it a column.")
     return [grouping, clause]
+
+
+@per_clause("WITH", "RETURN")
+def no_groups_of_no_rows(clause: Clause) -> list[Clause] | None:
+    """If every grouping key is constant or an unknown property, the engine makes one group out of no rows."""
+    keys = [item.expr for item in clause.items if not item.expr.has(AGGREGATES)]
+    if not (keys and clause.aggregates) or any(map(is_matched, keys)):
+        return None
+    rows = Variable("rows", COUNT)
+    items = [*clause.items, Item(Expr("count()", (), False, COUNT), rows)]
+    clause.items = [Item(item.variable.use, item.variable) for item in clause.items]
+    return [Clause("WITH", items=items, where=text("({0} > 0)", rows.use)), clause]
 
 
 @per_clause("WITH")
@@ -187,9 +206,9 @@ def _few_rows() -> Clause:
 
 
 @per_clause()
-def loops_see_only_variables(clause: Clause) -> list[Clause] | None:
-    """`any(w IN $words WHERE n.name CONTAINS w)` cannot read `n`, so `n.name` is worked out before it."""
-    if not any(expr.op in LOOPS for expr in clause.walk()):
+def outer_values_before_the_loop(clause: Clause) -> list[Clause] | None:
+    """Inside a loop the engine neither converts types nor matches patterns, so what can be is worked out before."""
+    if clause.kind == "OPTIONAL MATCH" or not any(expr.op in LOOPS for expr in clause.walk()):
         return None
     aside = Aside()
     own = {expr.value.variable for part in clause.parts for expr in part.walk() if expr.op in ENTITIES}
@@ -205,11 +224,7 @@ def loops_see_only_variables(clause: Clause) -> list[Clause] | None:
         needed = expr.free()
         if expr.op == "variable" or not looping.isdisjoint(needed) or all(map(_is_plain, needed)):
             return None
-        if clause.kind != "MATCH" and not own.isdisjoint(needed):
-            raise refusal(
-                f"a loop over a list that reads a node of its own {clause.kind}", "Move the test to a later WITH."
-            )
-        return aside(expr)
+        return aside(expr) if clause.kind == "MATCH" or own.isdisjoint(needed) else None
 
     if clause.kind != "MATCH":
         clause.replace(outside)

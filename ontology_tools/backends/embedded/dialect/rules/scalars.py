@@ -20,7 +20,6 @@ from ontology_tools.backends.embedded.dialect.tree import (
 from ontology_tools.backends.embedded.dialect.types import ENTITIES, FLOAT, INTEGER, NUMBERS, STRING
 from ontology_tools.errors import QueryError
 
-_BLEND = "Write the integers as floats (1.0), or use toFloat()."
 # Java's Character.isWhitespace.
 _WHITE_SPACE = literal(
     "".join(map(chr, [*range(9, 14), *range(28, 33), 0x1680, *range(0x2000, 0x2007), *range(0x2008, 0x200B)]))
@@ -82,16 +81,6 @@ def null_operand(expr: Expr) -> Expr | None:
     return NULL if any(arg.type.kind == "null" for arg in expr.args) else None
 
 
-@on("each", "any", "all", "none", "single")
-def loop_over_nothing(loop: Expr) -> Expr | None:
-    source = loop.args[0]
-    if source.type.kind == "null":
-        return NULL
-    if constant(source) and source.type.element.kind == "null" and not source.type.element.nullable:
-        return Expr("list", type=source.type) if loop.op == "each" else literal(loop.op in ("all", "none"))
-    return None
-
-
 @on("+")
 def string_plus_number(expr: Expr) -> Expr | None:
     left, right = expr.args
@@ -112,14 +101,6 @@ def integer_beside_float(expr: Expr) -> Expr | None:
     return expr.over(text("toFloat({0})", arg, type=FLOAT) if arg.type.kind in kinds else arg for arg in expr.args)
 
 
-@on("/")
-def division_of_blend(expr: Expr) -> None:
-    """The engine would have made floats of the integers, which then divide differently."""
-    kinds = [arg.type.kind for arg in expr.args]
-    if "blend" in kinds and "float" not in kinds:
-        raise refusal("the division of a value that is an integer in some rows and a float in others", _BLEND)
-
-
 @on("tostring()")
 def to_string(call: Expr) -> Expr:
     return _as_string(call.args[0])
@@ -127,8 +108,6 @@ def to_string(call: Expr) -> Expr:
 
 def _as_string(value: Expr) -> Expr:
     kind, spelt = value.type.kind, text("toString({0})", value, type=STRING)
-    if kind == "blend":
-        raise refusal("toString() of a value that is an integer in some rows and a float in others", _BLEND)
     if kind in (*ENTITIES, "list", "map", "path"):
         raise QueryError(f"toString() takes a number, a boolean, a date or a string, not a {kind}.")
     if kind in ("string", "integer", "boolean", "date", "duration", "null"):
@@ -173,7 +152,8 @@ def rounding(call: Expr) -> Expr:
         raise refusal("round() with this precision or mode", "Give a fixed precision and no mode.")
     below = text("floor(abs({0}) * {1})", number, scale)
     digits = text("({2} + CASE WHEN abs({0}) >= ({2} + 0.5) / {1} THEN 1.0 ELSE 0.0 END) / {1}", number, scale, below)
-    form = "(CASE WHEN {4} AND {1} = 1.0 THEN {3} WHEN abs({0}) * {1} < 4e15 THEN toFloat(sign({0})) * {2} + 0.0 ELSE {0} END)"
+    digits = text("(toFloat(sign({0})) * {1} + 0.0)", number, digits)
+    form = "(CASE WHEN {4} AND {1} = 1.0 THEN {3} WHEN abs({0}) * {1} < 4e15 THEN {2} ELSE {0} END)"
     return text(form, number, scale, digits, whole, literal(len(options) == 1), type=FLOAT)
 
 

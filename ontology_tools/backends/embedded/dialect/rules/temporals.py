@@ -7,7 +7,7 @@ from typing import cast
 from ontology_tools.backends.embedded.dialect.failures import unless
 from ontology_tools.backends.embedded.dialect.moments import SPELLINGS, read_temporal
 from ontology_tools.backends.embedded.dialect.rules.kit import derived, is_string, on
-from ontology_tools.backends.embedded.dialect.tree import NULL, Expr, literal, refusal, text
+from ontology_tools.backends.embedded.dialect.tree import NULL, Expr, joined, literal, refusal, text
 from ontology_tools.backends.embedded.dialect.types import ENTITIES, INTEGER, TEMPORALS
 from ontology_tools.backends.values import TemporalKind, temporal_of
 
@@ -89,4 +89,5 @@ def extremes(call: Expr) -> Expr | None:
     if value.type.kind not in ("any", "datetime"):
         return None
     zoned = text("({0} >= datetime('0001-01-01T00:00Z') AND NOT toString({0}) ENDS WITH 'Z')", value)
-    return call.over([unless(zoned, "zones", value)])
+    lasting = text("({1} IS NULL AND toString({0}) STARTS WITH 'P')", value, is_string(value))
+    return call.over([unless(joined("OR", [zoned, lasting]), "zones", value)])

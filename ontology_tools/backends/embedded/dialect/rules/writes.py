@@ -7,7 +7,6 @@ from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import may_share
 from ontology_tools.backends.embedded.dialect.tree import (
-    AGGREGATES,
     NO_PROPERTIES,
     TRUE,
     WRITES,
@@ -17,12 +16,13 @@ from ontology_tools.backends.embedded.dialect.tree import (
     Element,
     Expr,
     Item,
+    Statement,
     Variable,
     guard,
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, TEMPORALS, Type
+from ontology_tools.backends.embedded.dialect.types import ENTITIES, TEMPORALS
 
 _EVERY_KEY, _LABELS = "", "(its labels)"
 _TWO_STATEMENTS = "Do the reading before the writing, or use two statements."
@@ -94,22 +94,24 @@ def merge_limits(clause: Clause) -> None:
         raise refusal("ON CREATE or ON MATCH with += of rows that differ in their keys", "Use a plain SET, or =.")
 
 
-@per_clause("MERGE")
-def merge_on_a_whole_float(clause: Clause) -> list[Clause] | None:
+def merge_on_numbers(statement: Statement) -> None:
     """MERGE takes 30.0 for another value than 30, and would make a second node."""
-    node = clause.parts[0].args[0]
-    if len(clause.parts[0].args) > 1:
-        return None
-    guards = []
-    for key, value in zip(node.args[0].value, node.args[0].args, strict=True):
-        if value.type.kind == "float" and (value.op != "literal" or value.value.is_integer()):
-            other = Variable("other", Type("node"), origin="MATCH")
-            pattern = Expr("node", (Expr("map", (value,), (key,)), node.args[1]), node.value._replace(variable=other))
-            problem = refusal(f"a MERGE with a float for `{key}`, which is stored as an integer", "Use toInteger().")
-            guards.append(
-                guard(Doubt(problem), "MATCH {0} WHERE {1}", pattern, is_integer(Expr(".", (other.use,), key)))
-            )
-    return [*guards, clause]
+    keys = {
+        (node.value.names, key, value.type.kind): None
+        for clause in statement.branches[0]
+        if clause.kind == "MERGE"
+        for node in _elements(clause)[::2]
+        for key, value in zip(node.args[0].value, node.args[0].args, strict=True)
+        if value.type.kind in ("integer", "float")
+    }
+    for labels, key, kind in keys:
+        other, remedy = ("a float", "Use toFloat().") if kind == "integer" else ("an integer", "Use toInteger().")
+        problem = refusal(f"a MERGE on `{key}` with another type of number, when it is stored as {other}", remedy)
+        node = Variable("node")
+        stored = Expr(".", (node.use,), key)
+        question = "MATCH {0} WHERE ({1} >= 0 OR {1} < 0) AND " + ("NOT {2}" if kind == "integer" else "{2}")
+        pattern = Expr("node", (NO_PROPERTIES, TRUE), Element(node, labels))
+        statement.guards.append(guard(Doubt(problem), question, pattern, stored, is_integer(stored)))
 
 
 @per_clause("SET")
@@ -292,19 +294,6 @@ def _values_aside(clause: Clause) -> list[Clause]:
 
     clause.replace(change)
     return aside.clauses()
-
-
-@per_branch
-def no_groups_of_no_rows(branch: list[Clause]) -> None:
-    """After a write, the engine makes one group out of no rows."""
-    first = next((index for index, clause in enumerate(branch) if clause.kind in WRITES), len(branch))
-    for index in reversed(range(first, len(branch))):
-        clause = branch[index]
-        if clause.aggregates and not all(item.expr.has(AGGREGATES) for item in clause.items):
-            rows = Variable("rows", COUNT)
-            items = [*clause.items, Item(Expr("count()", (), False, COUNT), rows)]
-            clause.items = [Item(item.variable.use, item.variable) for item in clause.items]
-            branch.insert(index, Clause("WITH", items=items, where=text("({0} > 0)", rows.use)))
 
 
 def as_reading(clauses: list[Clause]) -> list[Clause]:

@@ -40,6 +40,7 @@ P = "MATCH (p:P) "
 CAST = "MATCH (p:P) OPTIONAL MATCH (p)-[r:A]->(m) "
 RULE_CASES = {
     "counts_written_in": [
+        same(P + "RETURN p.name ORDER BY p.name SKIP toInteger($a) LIMIT toInteger($b)", a="1", b=2.0),
         same(P + "RETURN p.name ORDER BY p.name SKIP $a LIMIT $b", a=1, b=2),
         same(P + "WITH p ORDER BY p.name SKIP ($page - 1) * $size LIMIT $size RETURN p.name", page=2, size=3),
         fails(P + "RETURN p LIMIT $n", "integer from 0 up", n=-1),
@@ -142,6 +143,7 @@ RULE_CASES = {
         refused("MERGE (p:P {age: $age})", "stored as an integer", age=25.0),
         same("MERGE (p:P {score: $score}) RETURN p.name", score=2.5),
     ],
+    "set_on_null": [same(CAST + "SET m.year = 1, m:Z SET p.v = m.year RETURN p.name, m.year, m:Z, labels(m), m")],
     "widened_integers": [
         refused(P + "RETURN CASE WHEN p.ok THEN 1 ELSE 0.5 END / 2", "write 0.0"),
         refused(P + "WITH coalesce(p.age, p.score, 0.0) AS x RETURN (x + 1) / 4", "write 0.0"),
@@ -169,6 +171,7 @@ RULE_CASES = {
         same(P + "WHERE p.age > 99 RETURN sum(p.score)"),
     ],
     "aggregates_apart": [
+        same(CAST + "RETURN p.name, count(m) AS n, sum(m.year) AS s ORDER BY n DESC, p.name LIMIT 1"),
         same(CAST + "RETURN p, p.age + count(m) AS n"),
         same(CAST + "WITH p, m RETURN p.name AS name, {n: count(m), titles: collect(m.title)} AS films"),
         same(CAST + "RETURN p, p {.name, films: collect(m.title)} AS person"),
@@ -223,6 +226,10 @@ RULE_CASES = {
     ],
     "null_index": [same(CAST + "RETURN ['x', 'y'][r.w], $l[r.w]", l=["x", "y"])],
     "string_plus_number": [same("MATCH (m:M) RETURN m.title + ' (' + m.year + ')', 1 + 'a', 'a' + $x", x=1.5)],
+    "division_by_zero": [
+        fails(P + "RETURN 4.0 / (p.age - p.age)", "divided by zero"),
+        same(P + "RETURN CASE WHEN p.age <> 30 THEN p.score / (p.age - 30) END, 1 / (p.score - p.score)"),
+    ],
     "integer_beside_float": [same("RETURN [x IN [1, 2] | round(x * 1.5 + 1) + x * $n] AS x", n=2**40)],
     "to_string": [
         same(P + "RETURN toString(p.seen), toString(p.born), toString(p.score), toString(p.ok), toString(p.name)"),
@@ -278,6 +285,12 @@ RULE_CASES = {
         same(P + "WHERE NOT coalesce(p.hidden, false) UNWIND coalesce(p.more, ['a']) AS x RETURN count(x)"),
         same(P + "SET p.since = coalesce(p.since, $day), p.ok = coalesce(p.ok, true)", day=DAY),
         refused(P + "WITH CASE WHEN p.ok THEN p.name ELSE [1] END AS x RETURN x", "type"),
+        same(P + "RETURN coalesce(p.born, p.absent) AS x ORDER BY x DESC"),
+        refused(P + "RETURN coalesce(p.born, 'never') AS x ORDER BY x", "differ in type"),
+        same(
+            P + "RETURN p.name, coalesce(p.born, 'unknown') ORDER BY CASE WHEN $by THEN p.age ELSE 'x' END, p.name",
+            by=True,
+        ),
         same(P + "WITH CASE WHEN p.ok THEN 'x' ELSE p.age END AS k RETURN size(collect(k)), count(k)"),
     ],
     "subqueries_as_comprehensions": [

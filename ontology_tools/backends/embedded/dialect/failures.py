@@ -17,6 +17,7 @@ _PLANTED = {
     "floats. Make them all floats: write 0.0 for 0, or use toFloat().",
     "types": "The embedded engine cannot go on with a CASE or coalesce() whose branches differ in type. "
     "Give them one type, or return it directly.",
+    "zero": "A number was divided by zero. Test the divisor first, with CASE.",
     "zones": "The embedded engine cannot run min() or max() over durations, or over datetimes that are not in UTC. "
     "Use ORDER BY with LIMIT 1, for a duration on one of its parts.",
 }
@@ -38,14 +39,18 @@ _KNOWN = (
     ("could not encode entity property map", "properties() of a node that holds a date", "Return the node itself."),
     ("dynamic value access", "n[key] with a computed key", "Name the property, or return properties(n)."),
     ("built-in function: (start|end)Node", "this startNode() or endNode()", "Name both ends in the pattern."),
-    ("built-in function: duration", "duration() of a value from the graph", "Pass the amount as a parameter."),
+    ("built-in function: duration", "duration() of a computed amount", "Pass the amount itself as a parameter."),
     ("built-in function: (local)?(date|time)", "this way of making a date or time", "Give it as ISO 8601 text."),
     ("toInteger.. cannot convert .* Boolean", "toInteger() of a boolean", "Write CASE WHEN x THEN 1 ELSE 0 END."),
     ("toBoolean.. cannot convert", "toBoolean() of a number", "Write x <> 0."),
     ("UNWIND expression must", "UNWIND of a value that is not a list", "Write UNWIND [x]."),
     ("IN requires a list", "IN with a value that is not a list", "Use CONTAINS to search a string."),
     ("'sum'|'avg'|SUM not|AVG ", "sum() or avg() of values that are not numbers", "Convert them with toFloat()."),
-    ("Cannot cast|Cast error", "one expression that gives values of different types", "Use toString() on them."),
+    (
+        "Cannot cast|Cast error|coalesce.*coercion|Failed to coerce then",
+        "one expression that gives values of different types",
+        "Use toString() on them.",
+    ),
     ("incompatible graph-value types", "maps whose values differ in type under one key", "Give each key one type."),
     ("DeletedEntityAccess", "a read of something deleted", "Take what you need in a WITH before the DELETE."),
 )

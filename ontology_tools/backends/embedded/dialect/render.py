@@ -207,7 +207,7 @@ def _sorted_by_columns(clause: Clause) -> Clause:
     columns = {
         item.variable.use: Expr("text", (), f"c{number}")
         for number, item in enumerate(clause.items)
-        if item.expr.op != "variable" or clause.distinct or clause.aggregates
+        if item.expr != item.variable.use or clause.distinct or clause.aggregates
     }
     order = [sort._replace(expr=sort.expr.replace(columns.get)) for sort in clause.order]
     return Clause("RETURN", order=order, skip=clause.skip, limit=clause.limit)

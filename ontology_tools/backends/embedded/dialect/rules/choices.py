@@ -10,8 +10,17 @@ from ontology_tools.backends.embedded.dialect.rules.kit import (
     per_branch,
     per_clause,
 )
-from ontology_tools.backends.embedded.dialect.tree import NULL, WRITES, Clause, Expr, check_repeatable, literal, text
-from ontology_tools.backends.embedded.dialect.types import BOOLEAN, NUMBERS, TEMPORALS, Type, list_of
+from ontology_tools.backends.embedded.dialect.tree import (
+    NULL,
+    WRITES,
+    Clause,
+    Expr,
+    check_repeatable,
+    joined,
+    literal,
+    text,
+)
+from ontology_tools.backends.embedded.dialect.types import BOOLEAN, ENTITIES, NUMBERS, STRING, TEMPORALS, Type, list_of
 
 EXACT = "exact"
 """The value of a choice whose result is only returned, so that nothing will calculate with it."""
@@ -86,9 +95,10 @@ def branches_keep_their_types(choice: Expr) -> Expr | None:
         return unless(text("({0} AND NOT {1})", chosen_is_integer, is_integer(plain)), "widened", plain)
     if len(slots) == 1 or is_numeric or choice.value == ALIKE:
         return plain
-    # Beside a property that no node has yet, these would make a mixed list. Beside text they turn into text.
-    if len(kinds) == 2 and "any" in kinds and kinds & {"boolean", "list", *TEMPORALS} and choice.value != EXACT:
-        return unless(is_string(plain), "types", plain)
+    # Stored values may be dates or lists, which no longer sort or unwind once they have been in a mixed list.
+    if choice.value != EXACT and "any" in kinds and len(kinds) <= 2 and kinds <= {"any", "boolean", "list", *TEMPORALS}:
+        chosen = _case(tests, [_fingerprint(value) for value in values], STRING)
+        return unless(text("({0} <> {1})", chosen, _fingerprint(plain)), "types", plain)
     check_repeatable(choice.size * len(slots))
     by_slot = [
         _slot(tests, [value if shape == slot else NULL for value, shape in zip(values, shapes, strict=True)])
@@ -102,7 +112,17 @@ def branches_keep_their_types(choice: Expr) -> Expr | None:
     ]
     index = _case(tests, numbers, Type("integer"))
     form = "(CASE WHEN {1} IS NOT NULL THEN {0}[{1}] END)" if choice.type.nullable else "{0}[{1}]"
-    return text(form, Expr("list", tuple(by_slot)), index, type=choice.type)
+    picked = text(form, Expr("list", tuple(by_slot)), index, type=choice.type)
+    if choice.value == EXACT or kinds <= {"string", "boolean", *NUMBERS} or choice.type.holds("map", *ENTITIES):
+        return picked
+    form = "({0} = {1} AND ({2} STARTS WITH '' OR {2} >= 0 OR {2} < 0 OR {2} >= false) IS NULL)"
+    unsortable = [text(form, index, literal(number), slot) for number, slot in enumerate(by_slot)]
+    return unless(joined("OR", unsortable), "types", picked)
+
+
+def _fingerprint(value: Expr) -> Expr:
+    """Changes if the value is cast."""
+    return text("(CASE WHEN {0} THEN '+' ELSE '-' END + toString({1}))", is_string(value), value, type=STRING)
 
 
 def _slot(tests: list[Expr], values: list[Expr]) -> Expr:

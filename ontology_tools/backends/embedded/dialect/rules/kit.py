@@ -1,6 +1,8 @@
 """What rules are made with."""
 
+import math
 import operator
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
@@ -19,12 +21,24 @@ from ontology_tools.backends.embedded.dialect.tree import (
 from ontology_tools.backends.embedded.dialect.types import ANY, ENTITIES, Type
 
 StatementRule = Callable[[Statement], None]
+
+
+def _whole(number: str | float) -> int:
+    if isinstance(number, str) and re.fullmatch("-?[0-9]{1,18}", number):
+        return int(number)
+    if isinstance(number, float) and math.isfinite(number):
+        return int(number)
+    raise UnfitValueError(f"A whole number is needed where toInteger() was given {number!r:.40}.", 0)
+
+
 _OPERATIONS: dict[tuple[str, str], Callable[..., Any]] = {
     ("+", "string"): operator.add,
     ("tolower()", "string"): str.lower,
     ("toupper()", "string"): str.upper,
     ("tostring()", "string"): str,
     ("tointeger()", "integer"): int,
+    ("tointeger()", "float"): _whole,
+    ("tointeger()", "string"): _whole,
     ("+", "integer"): operator.add,
     ("-", "integer"): operator.sub,
     ("*", "integer"): operator.mul,

@@ -49,10 +49,12 @@ def returned_numbers_keep_their_type(clause: Clause) -> None:
             return Expr("case", (nothing, literal(0), expr), EXACT, expr.type)
         return Expr(expr.op, expr.args, EXACT, expr.type) if expr.op in ("case", "coalesce()") else expr
 
+    sorted_by = {variable for sort in clause.order for variable in sort.expr.free()}
     computed = {variable for sort in clause.order if sort.expr.op != "variable" for variable in sort.expr.free()}
-    clause.items = [
-        item if item.variable in computed else Item(_returned(item.expr, exact), item.variable) for item in clause.items
-    ]
+    for index, (expr, variable) in enumerate(clause.items):
+        is_numeric = expr.type.widened or expr.op == "sum()"
+        if variable not in (computed if is_numeric else sorted_by):
+            clause.items[index] = Item(_returned(expr, exact), variable)
 
 
 def all_properties(statement: Statement) -> None:

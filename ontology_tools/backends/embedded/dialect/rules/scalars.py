@@ -41,7 +41,7 @@ def _checked(expr: Expr) -> Expr | None:
     """Once for a whole calculation: a check around each step would double the text with each."""
     if expr.op not in ARITHMETIC:
         return None
-    if expr.type.kind in ("integer", "string") and constant(expr):
+    if expr.type.kind in ("integer", "string") and constant(expr) and not expr.has(["tointeger()"]):
         return derived(expr, lambda value: value, expr.type)
     operands: list[Expr] = []
     products: list[Expr] = []
@@ -90,6 +90,16 @@ def string_plus_number(expr: Expr) -> Expr | None:
     if right.type.kind == "string" and left.type.kind in (*NUMBERS, "boolean"):
         return expr.over((_as_string(left), right))
     return None
+
+
+@on("/")
+def division_by_zero(expr: Expr) -> Expr | None:
+    """On Neo4j a float divided by an integer zero from the graph is an error, not infinity."""
+    dividend, divisor = expr.args
+    if dividend.type.kind == "integer" or divisor.type.kind not in _MAY_BE_INTEGER or divisor.op == "literal":
+        return None
+    is_zero = text("({0} = 0 AND {1} AND {2} IS NOT NULL)", divisor, is_integer(divisor), dividend)
+    return unless(is_zero, "zero", integer_beside_float.rewrite(expr) or expr)
 
 
 @on(*ARITHMETIC)

@@ -10,6 +10,7 @@ from ontology_tools.backends.embedded.dialect.rules.kit import derived, is_strin
 from ontology_tools.backends.embedded.dialect.tree import NULL, Expr, joined, literal, refusal, text
 from ontology_tools.backends.embedded.dialect.types import ENTITIES, INTEGER, TEMPORALS
 from ontology_tools.backends.values import TemporalKind, temporal_of
+from ontology_tools.errors import QueryError
 
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _PARTS = {"year", "month", "day", "hour", "minute", "second", "millisecond", "microsecond", "nanosecond", "timezone"}
@@ -54,6 +55,8 @@ def _from_parts(call: Expr, parts: Expr) -> Expr | None:
         raise refusal(f"{call.op} of a map with these keys", "Give year, month, day and so on, or ISO 8601 text.")
     if any(kind.kind == "null" for _, kind in parts.type.fields or ()):
         raise refusal(f"{call.op} with a part that is null", "Give every part a value.")
+    if texts := [key for key, kind in parts.type.fields or () if kind.kind == "string" and key != "timezone"]:
+        raise QueryError(f"{call.op} takes a number for `{texts[0]}`, not a string. Declare it as an integer.")
     return None
 
 

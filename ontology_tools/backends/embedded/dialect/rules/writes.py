@@ -268,6 +268,24 @@ def keys_after_writes(branch: list[Clause]) -> None:
 
 
 @per_branch
+def set_on_null(branch: list[Clause]) -> None:
+    """After a SET on a node that OPTIONAL MATCH did not find, the engine reads the new value from it."""
+    targets: set[Variable] = set()
+
+    def change(expr: Expr) -> Expr | None:
+        if expr.op == "assign":
+            return expr.over((expr.args[0], expr.args[1].replace(change)))
+        if expr.op in (".", ":") and expr.args[0].op == "variable" and expr.args[0].value in targets:
+            return text("(CASE WHEN {0} IS NOT NULL THEN {1} END)", expr.args[0], expr, type=expr.type)
+        return None
+
+    for clause in branch:
+        if targets and clause.kind != "REMOVE":
+            clause.replace(change)
+        targets.update(v for action in _actions(clause) for v, _, _ in _changes(action) if v.type.nullable)
+
+
+@per_branch
 def values_before_the_write(branch: list[Clause]) -> None:
     """Inside a write the engine knows neither coalesce() nor 1.5 + 1, so values are worked out in a WITH."""
     result: list[Clause] = []

@@ -38,6 +38,7 @@ Session = tuple[str | None, str | None]
 class Endpoint:
     def __init__(self, server: ToolServer) -> None:
         self._server = server
+        self._envelope = {"resultType": "complete", "_meta": {types.SERVER_INFO_META_KEY: server.server_info_stamp}}
         self._cancellable: dict[tuple[Session, str | int], asyncio.Task[Json]] = {}
         self._ended: OrderedDict[int, None] = OrderedDict()
 
@@ -58,8 +59,7 @@ class Endpoint:
         elif method == "tools/call" and len(headers) == len(scope["headers"]) and _is_plain(message, headers, is_older):
             reply = await self._call(identity, session, message, headers, receive)
             if "result" in reply and not is_older:
-                stamp = {types.SERVER_INFO_META_KEY: self._server.server_info_stamp}
-                reply["result"] |= {"resultType": "complete", "_meta": stamp}
+                reply["result"] |= self._envelope
             return await Response(to_json(reply), media_type="application/json")(scope, receive, send)
         elif is_older and scope["method"] == "GET" and "text/event-stream" in headers.get("accept", ""):
             return await self._stream(identity, headers.get(_SESSION, "").partition(".")[2], receive, send)

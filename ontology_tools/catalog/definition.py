@@ -8,6 +8,7 @@ from typing import Any
 
 from ontology_tools.backends.schema import NO_DATA, Schema, type_name
 from ontology_tools.catalog.coercion import TYPES, Unquoted, coerce, from_json_text, shown, untyped
+from ontology_tools.catalog.inference import unused_parameters
 from ontology_tools.catalog.parameter import Parameter, matcher
 from ontology_tools.catalog.tool import Derived, Tool
 from ontology_tools.catalog.vocabulary import LINKS
@@ -60,7 +61,18 @@ def tool_from_config(
         raise Fault(f"A tool cannot run {effects.schema}. Put that in a script.", "cypher_query")
     if effects.writes and not tool.writes:
         raise Fault(f"The query writes ({effects.writes}). If that is meant, add `writes: true`.", "cypher_query")
+    _refuse_misspelt_binding(tool)
     return replace(tool, tests=tuple(_typed_test(test, tool) for test in tool.tests)) if tool.tests else tool
+
+
+def _refuse_misspelt_binding(tool: Tool) -> None:
+    """Binding `tenant_id` while the query says `$tenant` would hand the tenant to the model."""
+    for name in unused_parameters(tool.cypher_query, [each for each in tool.declared if each.bind]):
+        if undeclared := tool.parameters[len(tool.declared) :]:
+            problem = (
+                f"'{name}' is bound, but the query has no ${name}, and the model would fill ${undeclared[0].name}."
+            )
+            raise Fault(f"{problem} Make the names agree.", "parameters", name)
 
 
 def plain_key(key: object) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ontology_tools.backends.protocol import Backend
@@ -11,7 +11,7 @@ from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES, TY
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.vocabulary import LABELS
 from ontology_tools.catalog.vocabulary import TYPES as CATALOG_TYPES
-from ontology_tools.syntax.patterns import Patterns, PropertyUse, patterns_of
+from ontology_tools.syntax.patterns import Patterns, PropertyUse, matching_brackets, patterns_of
 from ontology_tools.syntax.tokens import Kind, tokenize
 
 _ORDERING = {"<", ">", "<=", ">="}
@@ -19,13 +19,24 @@ _COMPARISON = _ORDERING | {"=", "<>", "!="}
 _ARITHMETIC = {"+", "-", "*", "/", "%", "^"}
 _TEXT_FUNCTIONS = {"tolower", "toupper", "lower", "upper", "trim", "ltrim", "rtrim", "split", "replace", "substring"}
 _ARGUMENT_TYPES = dict.fromkeys(_TEXT_FUNCTIONS, "string") | {name: name for name in TEMPORAL_TYPES}
+_RESULT_TYPES = (
+    _ARGUMENT_TYPES
+    | dict.fromkeys(("size", "count", "length", "tointeger"), "integer")
+    | dict.fromkeys(("avg", "tofloat", "round"), "float")
+    | {"split": "list", "tostring": "string"}
+)
+_TYPE_KEEPING = {"coalesce", "min", "max", "sum", "abs"}
+_DATE_PARTS = {"year", "quarter", "month", "week", "day", "dayOfWeek", "hour", "minute", "second"}
+_BEFORE_CONDITION = {"WHERE", "AND", "OR", "XOR", "NOT"}
+_AFTER_CONDITION = {"AND", "OR", "XOR", "RETURN", "WITH"}
+_STEPS_FOLLOWED = 8
 _UNNAMED_SAMPLED = 20
 _UNLABELLED = re.compile(r"[(\[]\s*+\w*+\s*+\{|\(\s*+\w++\s*+\)|\[\w++\]")
 _MAYBE_PARAMETER = re.compile(r"\$(\w*)")
 
 
-def unused_parameters(query: str | None, declared: Iterable[Parameter]) -> list[str]:
-    if query is None:
+def unused_parameters(query: str | None, declared: Sequence[Parameter]) -> list[str]:
+    if query is None or not declared:
         return []
     if any(mark in query for mark in "'\"`/"):
         used = {token.name for token in tokenize(query) if token.kind is Kind.PARAMETER}
@@ -84,13 +95,17 @@ class _Uses:
         self.patterns, self.sample = patterns, sample
         self.ending_at = {use.last: use for use in patterns.properties}
         self.starting_at = {use.first: use for use in patterns.properties if not use.inline}
+        self.closers = matching_brackets(patterns.tokens)
+        self.openers = {closer: opener for opener, closer in self.closers.items()}
+        self.aliases = {patterns.at(i + 1).name: i - 1 for i, token in enumerate(patterns.tokens) if token.tag == "AS"}
+        """By variable: where the expression that it names ends."""
 
     def parameter(self, name: str, indexes: list[int]) -> Parameter:
         required = not any(self._is_optional(index) for index in indexes)
         kind = _one_type(kind for index in indexes for kind in self._types(index))
         if kind == "list":
-            compared = (self.ending_at.get(index - 2) for index in indexes if self._tag(index - 1) == "IN")
-            items = _one_type(kind for use in compared for kind in self._stored_types(use))
+            compared = (index - 2 for index in indexes if self._tag(index - 1) == "IN")
+            items = _one_type(kind for end in compared for kind in self._types_ending_at(end))
             return Parameter(name, kind, required=required, items=items)
         if kind:
             return Parameter(name, kind, required=required)
@@ -100,14 +115,18 @@ class _Uses:
     def _tag(self, index: int) -> str:
         return self.patterns.at(index).tag
 
+    def _function_at(self, opening: int) -> str:
+        return self.patterns.at(opening - 1).text.lower() if self._tag(opening) == "(" else ""
+
     def _is_optional(self, index: int) -> bool:
         is_tested = (self._tag(index + 1), self._tag(index + 2)) == ("IS", "NULL")
-        return is_tested and bool({"OR", "WHEN"} & {self._tag(index - 1), self._tag(index + 3)})
+        has_fallback = self._function_at(index - 1) == "coalesce" and self._tag(index + 1) == ","
+        return has_fallback or (is_tested and bool({"OR", "WHEN"} & {self._tag(index - 1), self._tag(index + 3)}))
 
     def _types(self, index: int) -> Iterator[str]:
-        before, after = self._tag(index - 1), self._tag(index + 1)
-        function = self.patterns.at(index - 2).text.lower() if before == "(" else ""
-        if after == "." or before == "+=":
+        before, after, function = self._tag(index - 1), self._tag(index + 1), self._function_at(index - 1)
+        earlier = self.patterns.at(index - 2)
+        if after == "." or before == "+=" or (before == "=" and self._tag(index - 3) == "SET"):
             yield "map"
         elif after == "[":
             yield "map" if self.patterns.at(index + 2).kind is Kind.STRING else "list"
@@ -115,37 +134,57 @@ class _Uses:
             yield "integer"
         elif before in ("IN", "UNWIND"):
             yield "list"
-        elif {before, after} & {"CONTAINS", "=~", "STARTS", "ENDS"} or self._tag(index - 2) in ("STARTS", "ENDS"):
+        elif {before, after} & {"CONTAINS", "=~", "STARTS", "ENDS"} or earlier.tag in ("STARTS", "ENDS"):
             yield "string"
+        elif before in _BEFORE_CONDITION and after in _AFTER_CONDITION:
+            yield "boolean"
         elif function in _ARGUMENT_TYPES:
             yield _ARGUMENT_TYPES[function]
+        elif function == "coalesce" and after == "," and self._tag(index + 3) in (")", "."):
+            yield from self._types_ending_at(self.closers.get(index - 1, index) - 1)
+        elif before == ":" and self._function_at(index - 4) == "duration":
+            yield "integer"
+        elif before in ("+", "-") and after not in _ARITHMETIC:
+            yield from {"integer", "float", "string"}.intersection(self._stored_types(self.ending_at.get(index - 2)))
         elif not {before, after} & _ARITHMETIC:
             if before == ":":
                 yield from self._stored_types(self.ending_at.get(index - 1))
-            if before in _COMPARISON:
+            if before in _COMPARISON and self._tag(index - 3) not in _ARITHMETIC:
                 yield from self._types_ending_at(index - 2)
             if after in _COMPARISON:
                 yield from self._stored_types(self.starting_at.get(index + 2))
 
-    def _types_ending_at(self, index: int) -> Iterator[str]:
-        """Of a property, or of a call on one, such as `size(m.title)`."""
-        if self._tag(index) != ")":
-            yield from self._stored_types(self.ending_at.get(index))
-            return
-        opening = self.ending_at[index - 1].first - 1 if index - 1 in self.ending_at else index - 2
-        function = self.patterns.at(opening - 1).text.lower() if self._tag(opening) == "(" else ""
-        if function in ("size", "count", "length", "tointeger"):
-            yield "integer"
-        elif function in _TEXT_FUNCTIONS:
-            yield "string"
+    def _types_ending_at(self, end: int) -> Iterator[str]:
+        """Of the property, literal, call or alias whose last token is at `end`."""
+        for _ in range(_STEPS_FOLLOWED):
+            token = self.patterns.at(end)
+            if token.tag == ")" and end in self.openers:
+                opening = self.openers[end]
+                if (function := self._function_at(opening)) not in _TYPE_KEEPING:
+                    yield from filter(None, [_RESULT_TYPES.get(function)])
+                    return
+                end = self.starting_at[opening + 1].last if opening + 1 in self.starting_at else end - 1
+            elif self._tag(end - 1) == ".":
+                use = self.ending_at.get(end)
+                yield from ["integer"] if use is None and token.name in _DATE_PARTS else self._stored_types(use)
+                return
+            elif token.kind is Kind.NAME and token.name in self.aliases:
+                end = self.aliases[token.name]
+            else:
+                if token.kind is Kind.NUMBER and self._tag(end - 1) in (",", "("):
+                    yield "integer" if token.text.isdigit() else "float"
+                return
 
     def _stored_types(self, use: PropertyUse | None) -> Iterator[str]:
         if use is None:
             return
-        if use.variable in self.patterns.types:
-            names, sampled = self.patterns.types[use.variable], self.sample.types
-        elif use.variable in self.patterns.labels:
-            names, sampled = self.patterns.labels[use.variable], self.sample.labels
+        variable = use.variable
+        if variable in self.aliases and variable not in self.patterns.labels:
+            variable = self.patterns.at(self.aliases[variable]).name
+        if variable in self.patterns.types:
+            names, sampled = self.patterns.types[variable], self.sample.types
+        elif variable in self.patterns.labels:
+            names, sampled = self.patterns.labels[variable], self.sample.labels
         else:
             return
         for name in names or sampled:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any
 
-from ontology_tools.catalog.coercion import coerce, shown
+from ontology_tools.catalog.coercion import coerce, shown, untyped
 from ontology_tools.errors import did_you_mean
 
 _CHOICES_SHOWN = 30
@@ -33,6 +33,8 @@ class Parameter:
 
     def accept(self, value: object) -> Any:
         """The value as this parameter's type, or a ValueError that says what is wanted instead."""
+        if self.guessed and isinstance(value, int | float):
+            return untyped(value)  # the caller knows more than our guess: 250 must not be stored as '250'
         accepted = coerce(self.type, value)
         if self.type != "list":
             return self._within_limits(accepted)

@@ -42,12 +42,14 @@ def _read_tool(node: Node, attached: list[Attachment], sample: Schema, warnings:
     config = _config(node, TOOL_KEYS)
     links: dict[str, list[Any]] = {}
     derived = []
-    for key, edge, far in in_order(attached):
+    for attachment in in_order(attached):
+        key, edge, far = attachment
         label, name = v.LABEL_OF_KEY[key], name_of(far)
-        if label not in far.labels or not name.strip():
-            problem = f"Its {edge.type} edge joins it to a node that is not a {label} with a name"
+        if label not in far.labels or not name.strip() or (label != "Tool" and attachment.is_backwards):
+            wrong = f"joins it to a node that is not a {label} with a name"
+            problem = f"Its {edge.type} edge {'points the wrong way' if attachment.is_backwards else wrong}"
             if key == "parameters":
-                raise Fault(f"{problem}. Mend that node, or delete the edge.")
+                raise Fault(f"{problem}. Mend that, or delete the edge.")
             if key == "roles":  # someone meant to restrict it
                 config["restricted"] = True
             warnings.append(f"{problem}, so {'it grants nothing' if key == 'roles' else 'it is ignored'}.")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ontology_tools.backends.protocol import Reader, Subgraph
 from ontology_tools.backends.values import Edge, Node
 from ontology_tools.catalog import vocabulary as v
+from ontology_tools.catalog.coercion import from_json_text
 
 
 class Attachment(NamedTuple):
@@ -17,6 +18,10 @@ class Attachment(NamedTuple):
     """Its file key."""
     edge: Edge
     far: Node
+
+    @property
+    def is_backwards(self) -> bool:
+        return (self.edge.start == self.far.id) != (self.edge.type == v.CAN_USE)
 
 
 class StoredCatalog:
@@ -36,6 +41,8 @@ class StoredCatalog:
                 self.parent_edges.append(edge)
             else:
                 near, far = (edge.end, edge.start) if edge.type == v.CAN_USE else (edge.start, edge.end)
+                if "Tool" not in nodes[near].labels:
+                    near, far = far, near
                 self.attachments[near].append(Attachment(v.KEY_OF_TYPE[edge.type], edge, nodes[far]))
 
     @classmethod
@@ -63,11 +70,11 @@ class StoredCatalog:
 
     @cached_property
     def stand_ins(self) -> dict[str, list[Node]]:
-        """Catalog Tool nodes with no query or endpoint, by name. Each means the real tool of that name."""
+        """Catalog Tool nodes with no query or endpoint, by the real name of the tool that each means."""
         found: dict[str, list[Node]] = {}
         for node in self.labelled("Tool"):
             if not is_tool(node):
-                found.setdefault(name_of(node), []).append(node)
+                found.setdefault(self._real_name(node), []).append(node)
         return found
 
     def labelled(self, label: str) -> list[Node]:
@@ -83,7 +90,22 @@ class StoredCatalog:
         values = node.properties
         if v.OWNED in values or is_tool(node) or v.MIGRATION in node.labels or v.SCRIPT in node.labels:
             return True
-        return len(values) == 1 and "Tool" in node.labels and name_of(node) in self.tools
+        return len(values) == 1 and "Tool" in node.labels and self._real_name(node) in self.tools
+
+    def _real_name(self, node: Node) -> str:
+        name = name_of(node)
+        claimants = () if name in self.tools else self._claims.get(name, ())
+        return next(iter(claimants)) if len(claimants) == 1 else name
+
+    @cached_property
+    def _claims(self) -> dict[str, set[str]]:
+        """By alias: the tools that claim it."""
+        claims: dict[str, set[str]] = defaultdict(set)
+        for name, nodes in self.tools.items():
+            for aliases in filter(None, (from_json_text(value_of(node, "aliases")) for node in nodes)):
+                for alias in aliases if isinstance(aliases, list) else [aliases]:
+                    claims[str(alias)].add(name)
+        return claims
 
     def _joins(self) -> Iterator[tuple[str, str]]:
         for near, attached in self.attachments.items():

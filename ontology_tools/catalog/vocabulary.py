@@ -59,6 +59,10 @@ SELECTION = Selection(
     },
     links=(
         *((None, name, "Tool") if name == CAN_USE else ("Tool", name, None) for name in KEY_OF_TYPE),
+        # Drawn backwards, these were still meant to protect the tool.
+        ("Role", LINKS["roles"].type, "Tool"),
+        ("Tool", CAN_USE, "Role"),
+        ("Parameter", HAS_PARAMETER, "Tool"),
         *((label, IS_A, label) for label in HIERARCHY_LABELS),
     ),
 )

@@ -131,6 +131,9 @@ class Draft:
             named = {v.NAMED: target} if v.LINKS[file_key].label == "Tool" else {}
             self.link(key, file_key, target, {v.POSITION: position} | named)
 
+    def move(self, tool_id: str, origin: str) -> None:
+        self._changes.update_nodes[tool_id] = {v.ORIGIN: origin}
+
     def remove(self, node: Node) -> None:
         self._removed.append(node)
         for _, edge, _ in self._stored.attachments.get(node.id, ()):

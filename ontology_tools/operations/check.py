@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ontology_tools.backends import check_portable
+from ontology_tools.backends.protocol import Backend
 from ontology_tools.catalog.coercion import NUMBER_OR_STRING, shown
 from ontology_tools.catalog.inference import unused_parameters
 from ontology_tools.catalog.snapshot import Finding
-from ontology_tools.catalog.stored import StoredCatalog
+from ontology_tools.catalog.stored import StoredCatalog, name_of
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.catalog.writing import has_drifted
 from ontology_tools.errors import ToolCallError
@@ -20,6 +21,7 @@ from ontology_tools.progress import Progress, silent
 from ontology_tools.syntax.patterns import matching_brackets
 from ontology_tools.syntax.tokens import tokenize
 
+_MISNOMERS = ("cypher", "query", "cypherQuery", "statement")
 _SEVERITIES = ("error", "warning", "note")
 
 
@@ -39,8 +41,21 @@ def check(
             findings.append(
                 Finding(tool.name, "warning", f"It has drifted from {tool.origin} by a hand edit. {remedy}")
             )
+    if not chosen and runtime.live.store.engine != "memory":
+        findings += _misspelt_queries(runtime.live.store)
     findings += examine(runtime, tools, portable=portable, progress=progress)
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), finding.tool))
+
+
+def _misspelt_queries(store: Backend) -> Iterator[Finding]:
+    """A Tool node with no `cypher_query` is data, even if its author meant a tool."""
+    suspects = " OR ".join(f"t.{key} IS NOT NULL" for key in _MISNOMERS)
+    found = store.run(
+        f"MATCH (t:Tool) WHERE t.cypher_query IS NULL AND t.endpoint IS NULL AND ({suspects}) RETURN t LIMIT 20"
+    )
+    for node in (row["t"] for row in found.rows):
+        key = next(key for key in _MISNOMERS if key in node.properties)
+        yield Finding(name_of(node), "warning", f"It is not served, as it has `{key}`. Did you mean `cypher_query`?")
 
 
 def examine(

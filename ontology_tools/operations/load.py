@@ -18,7 +18,7 @@ from ontology_tools.errors import DefinitionError, did_you_mean
 from ontology_tools.formats import MAX_FILE_BYTES
 from ontology_tools.operations.engine_check import EngineCheck
 from ontology_tools.operations.reconcile import LoadReport, Reconciliation, Wanted
-from ontology_tools.operations.scripts import run_committing, run_within, scripts_due
+from ontology_tools.operations.scripts import Due, record_as_run, run_committing, run_within, scripts_due
 from ontology_tools.operations.sources import Source, gather, refuse
 from ontology_tools.progress import Progress, silent
 
@@ -50,36 +50,41 @@ def load(
     notes += sources.skipped.values()
     notes += list(islice(_warnings(plan, stored, wanted), _WARNINGS_SHOWN))
 
-    due, held_back = scripts_due(stored, sources.files if scripts else [], rerun)
+    due = scripts_due(stored, sources.files if scripts else [], rerun)
     if live.store is not live.data:
-        held_back = [f"{each.path} is a script, and is skipped because the catalog is kept apart." for each in due]
-        due = []
-    notes += held_back
-    refuse(list(_engine_faults(live, [each for each, _ in plan.to_write], due, progress)))
-    if dry_run or not (due or plan.to_write or plan.changes()):
-        return with_fields(plan.report, scripts=[each.origin for each in due], notes=notes)
+        skipped = [f"{each.path} is a script, and is skipped because the catalog is kept apart." for each in due.to_run]
+        due = Due([], [], skipped)
+    notes += due.notes
+    refuse(list(_engine_faults(live, [each for each, _ in plan.to_write], due.to_run, progress)))
+    if dry_run or not (due.to_run or due.to_record or plan.to_write or plan.changes()):
+        return with_fields(plan.report, scripts=[each.origin for each in due.to_run], notes=notes)
 
-    ran = []
+    ran, commits_each = [], live.store.engine == "neo4j"
     try:
-        for source in due if live.store.engine == "neo4j" else ():
+        for source in due.to_run if commits_each else ():
             if (said := run_committing(live.store, source, rerun, progress)) is not None:
                 ran.append(source.origin)
                 notes += said
         with editing(live.store) as (transaction, stored):
-            if due and live.store.engine != "neo4j":
-                for source in scripts_due(stored, due, rerun)[0]:  # another load may have run some meanwhile
+            if due.to_run and not commits_each:
+                for source in scripts_due(stored, due.to_run, rerun).to_run:  # another load may have run some
                     ran.append(source.origin)
                     notes += run_within(transaction.run, source, progress)
                 stored = StoredCatalog.read(transaction)
                 migrations.migrate(transaction.run, migrations.pending(stored))  # a script may have emptied the graph
+            for source in due.to_record:
+                record_as_run(transaction.run, source)
             progress("Writing tools", 0, None)
             plan = reconcile(stored)
-            shares_graph = live.store is live.data
             changes = plan.changes(_classes(transaction, sources.files) if live.store.engine != "memory" else ())
-            notes += _label_clashes(transaction, stored, changes) if shares_graph else ()
+            notes += _label_clashes(transaction, stored, changes) if live.store is live.data else ()
             if changes:
                 transaction.apply(changes)
         progress("Writing tools", 1, 1)
+    except DefinitionError as error:
+        if commits_each and ran:
+            raise DefinitionError(f"{error} These scripts ran before that, and stand: {', '.join(ran)}.") from error
+        raise
     finally:
         live.wrote()
     return with_fields(plan.report, scripts=ran, notes=notes)

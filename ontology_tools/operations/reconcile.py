@@ -55,13 +55,15 @@ class Reconciliation:
         self._given = {source.origin for source in sources.files}
         self._blank = {source.origin: source.path for source in sources.files if source.document.blank}
         self._to_remove: list[Node] = []
+        self._moves: dict[str, str] = {}
         self._conflicts: list[str] = []
         names = {each.tool.name for each in wanted}
+        self._unwanted = {name: nodes for name, nodes in stored.tools.items() if name not in names}
         self._orphans = {
             node.id: node
-            for name, nodes in stored.tools.items()
+            for nodes in self._unwanted.values()
             for node in nodes
-            if name not in names and (_origin(node) in self._given or self._was_in_a_folder(_origin(node)))
+            if _origin(node) in self._given or self._was_in_a_folder(_origin(node))
         }
         self._edited_names = {node.properties.get(v.HASH): node for node in self._orphans.values()}
         for each in wanted:
@@ -79,6 +81,8 @@ class Reconciliation:
             draft.put(wanted.form, wanted.source.origin, onto)
         for node in self._to_remove:
             draft.remove(node)
+        for key, origin in self._moves.items():
+            draft.move(key, origin)
         self._declare(draft)
         return draft.finish()
 
@@ -95,9 +99,13 @@ class Reconciliation:
             self.report.added.append(name)
             self.to_write.append((wanted, None))
             return
-        file_changed = node.properties.get(v.HASH) != wanted.form.digest or _origin(node) != source.origin
+        file_changed = node.properties.get(v.HASH) != wanted.form.digest or not _is_from(node, source)
         if not (file_changed or (self._replace and (holders[1:] or has_drifted(self._stored, node)))):
-            self.report.unchanged.append(name)
+            if _origin(node) == source.origin:
+                self.report.unchanged.append(name)
+            else:
+                self.report.updated.append(name)
+                self._moves[node.id] = source.origin
             return
         if not self._replace:
             if stranger := next((each for each in holders if not _is_from(each, source)), None):
@@ -112,11 +120,16 @@ class Reconciliation:
 
     def _predecessor(self, wanted: Wanted) -> Node | None:
         """The node of a tool that was renamed: in its file, through `aliases`, or by hand in the graph."""
-        former = [node for alias in wanted.tool.aliases for node in self._stored.tools.get(alias, ())]
+        source = wanted.source
+        former = [node for alias in wanted.tool.aliases for node in self._unwanted.get(alias, ())]
         if self._edited_names and wanted.form.digest in self._edited_names:
             former.insert(0, self._edited_names[wanted.form.digest])
-        found = next((node for node in former if node.id in self._orphans and _is_from(node, wanted.source)), None)
-        return found and self._orphans.pop(found.id)
+        for node in former:
+            if _is_from(node, source) and (node.id in self._orphans or source.has_lost(_origin(node))):
+                self._orphans.pop(node.id, None)
+                if self._unwanted.pop(name_of(node), None):
+                    return node
+        return None
 
     def _drop(self, node: Node) -> None:
         if not self._prune and _origin(node) in self._blank:

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from ontology_tools.backends.protocol import Backend, Rows
 from ontology_tools.catalog import migrations
@@ -18,30 +19,42 @@ _UNFINISHED = "unfinished"
 _RECORD = f"(s:{v.SCRIPT} {{{v.ORIGIN}: $origin}})"
 
 
-def scripts_due(stored: StoredCatalog, files: list[Source], rerun: bool) -> tuple[list[Source], list[str]]:
-    """The scripts to run, in path order, and a warning for each that is held back."""
+class Due(NamedTuple):
+    to_run: list[Source]
+    """In path order."""
+    to_record: list[Source]
+    """Their text has run under another name. Unrecorded, one edit would make all of it run again."""
+    notes: list[str]
+
+
+def scripts_due(stored: StoredCatalog, files: list[Source], rerun: bool) -> Due:
     recorded = {node.properties.get(v.ORIGIN): node.properties.get(v.HASH) for node in stored.labelled(v.SCRIPT)}
-    contents = set(recorded.values())
-    due, warnings = [], []
+    ran_as = {digest: origin for origin, digest in recorded.items()}
+    due = Due([], [], [])
     for source in sorted((each for each in files if each.document.script), key=lambda each: each.path):
-        origins = [each for each in (source.origin, *source.names_when_loaded_alone()) if each in recorded]
-        if _digest(source) in contents and not (rerun and source.named):
-            continue
-        if origins and not rerun:
-            what = (
-                "was started and did not finish" if recorded[origins[0]] == _UNFINISHED else "has changed since it ran"
-            )
-            warnings.append(f"{source.path} {what}, so it was skipped. Pass --rerun to run all of it again.")
+        digest = _digest(source)
+        states = [recorded[each] for each in (source.origin, *source.names_when_loaded_alone()) if each in recorded]
+        if digest in ran_as and not (rerun and source.named):
+            if recorded.get(source.origin) != digest:
+                due.to_record.append(source)
+                due.notes.append(f"{source.path} has the text of {ran_as[digest]}, which runs only once.")
+        elif states and not rerun:
+            what = "was started and did not finish" if states[0] == _UNFINISHED else "has changed since it ran"
+            due.notes.append(f"{source.path} {what}, so it was skipped. Pass --rerun to run all of it again.")
         else:
-            due.append(source)
-            contents.add(_digest(source))
-    return due, warnings
+            due.to_run.append(source)
+            ran_as[digest] = source.origin
+    return due
+
+
+def record_as_run(run: Run, source: Source) -> None:
+    _record(run, source, _digest(source))
 
 
 def run_within(run: Run, source: Source, progress: Progress) -> list[str]:
     """Run a script inside a transaction, which a failure rolls back. Returns its notes."""
     notes = _run_statements(run, source, progress, lambda done: "Nothing was written.")
-    _record(run, source, _digest(source))
+    record_as_run(run, source)
     return notes
 
 
@@ -70,7 +83,7 @@ def run_committing(graph: Backend, source: Source, rerun: bool, progress: Progre
         return "None of its statements stands, and no tool was written."
 
     notes = _run_statements(graph.write, source, progress, after_failure)
-    _record(graph.write, source, _digest(source))
+    record_as_run(graph.write, source)
     return notes
 
 

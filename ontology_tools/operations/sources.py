@@ -12,6 +12,7 @@ from ontology_tools.progress import Progress
 
 SETUP = "setup"
 _FAULTS_SHOWN = 25
+_FILES_SOUGHT = 50
 
 
 class Source(NamedTuple):
@@ -23,6 +24,11 @@ class Source(NamedTuple):
 
     def fault(self, line: int, problem: str) -> str:
         return f"{self.path}:{line}: {problem}"
+
+    def has_lost(self, origin: str) -> bool:
+        """Whether another file of this library is gone from the disk."""
+        root = self.path.absolute().parents[self.origin.count("/") - 1]
+        return not (root / origin.partition("/")[2]).exists()
 
     def names_when_loaded_alone(self) -> list[str]:
         """The origins that it would have had, had it or a folder below this one been loaded first."""
@@ -98,15 +104,20 @@ def _origin(path: Path, known: set[str], library: str | None) -> str:
     """A file or subfolder of a library that was loaded before keeps its place in that library."""
     is_folder = path.is_dir()
     roots = [path, *path.parents] if is_folder else list(path.parents)
-    candidates = [PurePosixPath(library or root.name or "root", *path.relative_to(root).parts) for root in roots]
-    for candidate in reversed(candidates) if library else candidates:
-        if str(candidate) in known or (is_folder and any(origin.startswith(f"{candidate}/") for origin in known)):
-            return str(candidate)
-    if not is_folder and not library:
+    origins = {root: PurePosixPath(library or root.name or "root", *path.relative_to(root).parts) for root in roots}
+    if library:  # its root is the folder that holds most of its files
+        files = sorted(origin.partition("/")[2] for origin in known if origin.startswith(f"{library}/"))[:_FILES_SOUGHT]
+        held = {root: sum((root / file).exists() for file in files) for root in reversed(roots)}
+        if held[best := max(held, key=held.__getitem__)]:
+            return str(origins[best])
+    else:
+        for origin in map(str, reversed(origins.values())):
+            if origin in known or (is_folder and any(each.startswith(f"{origin}/") for each in known)):
+                return origin
         libraries = {origin.partition("/")[0] for origin in known}
-        if new_file := next((each for each in candidates[:3] if each.parts[0] in libraries), None):
-            return str(new_file)
-    return str(candidates[1 if not is_folder and path.parent.name == SETUP else 0])
+        if not is_folder and (root := next((root for root in roots[:3] if root.name in libraries), None)):
+            return str(origins[root])
+    return str(origins[roots[1 if not is_folder and path.parent.name == SETUP else 0]])
 
 
 def _faults(files: list[Source]) -> Iterator[str]:

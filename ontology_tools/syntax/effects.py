@@ -40,11 +40,13 @@ _CONTAINED_ROUTINES = re.compile(
 _SUSPECT = re.compile(
     rf"\b(?:{'|'.join(sorted(_ADDING | _DESTROYING | _ADMINISTERING))}|LOAD|CALL)\b|\.\s*\w+\s*\(|[`\\/]"
 )
+_WELL_FORMED = re.compile(r"""(?:=~|[-+*%^=<>()\[\]{},.:;|&!?$]|[\w\s]++|'[^']*+'|"[^"]*+")*+""")
 
 
 @lru_cache(maxsize=1024)
 def effects_of(query: str) -> Effects:
-    if not _SUSPECT.search(query.upper()):
+    """Raises a QueryError for any text that `tokenize` would refuse."""
+    if _WELL_FORMED.fullmatch(query) and not _SUSPECT.search(query.upper()):
         return Effects()
     found: dict[str, str] = {}
     for effect, construct in _effects(tokenize(query)):

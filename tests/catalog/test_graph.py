@@ -52,6 +52,7 @@ def test_a_broken_tool_breaks_only_itself(registry):
         "both": tool("both", endpoint="e"),
         "writer": tool("writer", cypher_query="CREATE (:X)"),
         "two": tool("two", cypher_query="RETURN 1; RETURN 2"),
+        "unclosed": tool("unclosed", cypher_query='RETURN $x, "abc'),
         "limit": tool("limit", max_rows="many"),
         "typo": tool("typo", restrictd=True),
     }
@@ -102,6 +103,20 @@ def test_roles(registry, graph, open_registry):
     assert names(registry.for_caller("boss")) == ["by_property", "needs", "open"]
     assert len(names(registry)) == 7
     assert names(open_registry(graph, require_roles=True).for_caller(["guest"])) == ["by_name", "granted"]
+
+
+def test_an_edge_drawn_backwards_closes_a_tool(registry):
+    registry.query(
+        f"CREATE (r:Role {{name: 'staff'}})-[:REQUIRES_PERMISSION]->({tool('a')}), ({tool('b')})-[:CAN_USE]->(r), "
+        f"(:Parameter {{name: 'org', bind: 'org'}})-[:HAS_PARAMETER]->({tool('c', cypher_query='RETURN $org')})"
+    )
+    assert names(registry.for_caller(["staff"])) == []
+    assert ["wrong way" in each.message for each in registry.catalog.findings] == [True] * 3
+
+
+def test_a_number_for_a_guessed_parameter_stays_a_number(registry):
+    registry.query(f"CREATE ({tool('t', cypher_query='RETURN $amount AS amount')})")
+    assert [registry.run("t", {"amount": each}).rows[0]["amount"] for each in (250, "250")] == [250, "250"]
 
 
 def test_a_forbidden_tool_looks_like_an_unknown_one(registry):

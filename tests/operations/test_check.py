@@ -60,6 +60,11 @@ def test_a_write_tools_tests_are_skipped_while_writes_are_off(open_registry):
     assert [(each.severity, "--allow-writes" in each.message) for each in registry.check()] == [("note", True)]
 
 
+def test_a_tool_node_with_a_misspelt_query(registry):
+    registry.query("CREATE (:Tool {name: 'meant', cypher: 'RETURN 1'}), (:Tool {name: 'hammer'})")
+    assert [(each.tool, "`cypher_query`" in each.message) for each in registry.check()] == [("meant", True)]
+
+
 def test_portable(neo4j_graph, open_registry):
     registry = open_registry(neo4j_graph)
     define(registry, {"name": "t", "cypher_query": "RETURN point({x: 1, y: 2}) AS p"})

@@ -74,6 +74,33 @@ def test_a_tool_keeps_its_edges_when_renamed_or_moved(registry, library):
     assert registry.check() == []
 
 
+def test_a_rename_never_opens_a_tool(registry, library):
+    registry.load(library({"a.cypher": tool("a"), "b.cypher": tool("b")}))
+    grant(registry, "admin", "a")
+    registry.query("CREATE (:Role {name: 'admin'})-[:CAN_USE]->(:Tool {name: 'b'})")
+    folder = library({"a.cypher": None, "a2.cypher": tool("a2", "aliases: [a]"), "b.cypher": tool("b2", "aliases: b")})
+    registry.load(folder / "a2.cypher", folder / "b.cypher")
+    assert (names(registry.for_caller()), names(registry.for_caller(["admin"]))) == ([], ["a2", "b2"])
+
+
+def test_a_moved_tool_keeps_its_hand_edit(registry, library):
+    registry.load(library({"a.cypher": tool("a")}))
+    registry.query("MATCH (t:Tool) SET t.restricted = true")
+    assert changes(registry.load(library({"a.cypher": None, "b.cypher": tool("a")}))) == {"updated": ["a"]}
+    assert (registry.tool("a").origin, registry.tool("a").restricted) == ("lib/b.cypher", True)
+
+
+def test_a_part_of_a_library_finds_its_own_place(open_registry, library):
+    registry = open_registry(catalog=":memory:")
+    registry.load(library({"t.cypher": tool("top")}), library="named")
+    folder = library({"sub/t.cypher": tool("inner")})
+    assert changes(registry.load(folder / "sub/t.cypher", library="named")) == {"added": ["inner"]}
+    assert changes(registry.load(folder / "sub", library="named", prune=True)) == {}
+    shop = library({"admin/t.cypher": tool("of_shop")}, "shop")
+    registry.load(shop, library({"t.cypher": tool("of_admin")}, "admin"))
+    assert changes(registry.load(shop / "admin/t.cypher")) == {}
+
+
 def test_deleting_the_last_role_closes_a_tool(registry, library):
     folder = library({"a.cypher": tool("a", "roles: [admin]")})
     registry.load(folder)
@@ -146,6 +173,13 @@ def test_a_script_runs_once(registry, library):
     assert "--rerun" in note
     assert registry.load(folder, rerun=True).scripts == ["lib/setup/2.cypher"]
     assert (count(registry, "(:D)"), count(registry, "(:E)")) == (1, 2)
+
+
+def test_a_renamed_script_does_not_run_again_when_edited(registry, library):
+    registry.load(library({"setup/a.cypher": "CREATE (:D)"}))
+    registry.load(library({"setup/a.cypher": None, "setup/1.cypher": "CREATE (:D)"}))
+    report = registry.load(library({"setup/1.cypher": "CREATE (:D); CREATE (:E)"}))
+    assert (report.scripts, count(registry, "(:D)")) == ([], 1)
 
 
 def test_a_script_that_fails_midway(registry, library, graph):

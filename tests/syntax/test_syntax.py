@@ -119,6 +119,8 @@ def test_any_text_gives_tokens_or_our_error():
         try:
             tokens = tokenize(text)
         except QueryError:
+            with pytest.raises(QueryError):
+                effects_of(text)
             continue
         readable += 1
         assert all(text[token.start : token.end] == token.text for token in tokens)

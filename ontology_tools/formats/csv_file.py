@@ -86,9 +86,14 @@ def _find_header(text: str, key_names: Collection[str]) -> tuple[str, int, _Row]
     if not seen:
         raise FileFault(1, "The file is empty. It needs a header that names its columns.")
     _, _, widest = max(seen, key=lambda each: (sum(map(bool, each[2].cells)), -each[2].line))
-    if found := [each for each in seen if any(name in each[2].cells for name in key_names)]:
+    # In any case, so that a header with `ID` is not passed over for a row of data that holds `id`.
+    sought = {name.lower() for name in key_names}
+    if found := [each for each in seen if not sought.isdisjoint(map(str.lower, each[2].cells))]:
         # A title may be the very word that names the key, but it stands alone.
-        return min(found, key=lambda each: (sum(map(bool, each[2].cells)) == 1, each[2].line, -len(each[2].cells)))
+        best = min(found, key=lambda each: (sum(map(bool, each[2].cells)) == 1, each[2].line, -len(each[2].cells)))
+        if any(name in best[2].cells for name in key_names):
+            return best
+        widest = best[2]
     raise FileFault(widest.line, no_column(next(iter(key_names)), widest.cells))
 
 
@@ -116,6 +121,8 @@ def _names(header: _Row, rows: list[_Row]) -> list[str]:
         for place in unnamed:
             if cells[place]:
                 raise FileFault(header.line, f"Column {place + 1} has values but no name. Name it, or delete it.")
-    if len(rows) > 1 and next(filter(None, rows[-1].cells)).lower().rstrip(":") in _TOTALS:
-        raise FileFault(rows[-1].line, "The last row looks like a total. Delete it or, if it is data, move it up.")
+    last = max((place for place, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), default=len(rows) - 1)
+    for line, cells in rows[max(last, 1) :]:  # the last row, and any footer of single cells under it
+        if next(filter(None, cells)).lower().rstrip(":") in _TOTALS:
+            raise FileFault(line, "The last row looks like a total. Delete it or, if it is data, move it up.")
     return names[:width]

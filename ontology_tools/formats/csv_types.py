@@ -22,6 +22,8 @@ _LONGEST_NUMBER = 400
 _DRESSED_NUMBER = re.compile(r"[^\w.,]{0,4}+\d[\d.,\s]*+[^\w.,]{0,4}+")
 _WHOLE = re.compile(r"-?\d++(\.0)?")
 _SAMPLE = 50
+_FLOAT_DIGITS = 19
+"""As many as any program prints of a float."""
 
 
 def _number_shape(mark: str, thousands: str, *, loose: bool) -> re.Pattern[str]:
@@ -73,10 +75,20 @@ class Column:
                 kind = "float" if not is_key and any(is_float for _, is_float in numbers.values()) else "integer"
                 values = {cell: _exact(number, is_float, kind) for cell, (number, is_float) in numbers.items()}
                 if None not in values.values():
-                    return self._typed(kind, values)
+                    typed = self._typed(kind, values)
+                    notes = filter(None, (typed.note, self._merged_spellings(values)))
+                    return typed._replace(note=" ".join(notes) or None)
             elif days := self._days():
                 return self._temporals(self._kind_of_time(), days)
         return Typed("string", [cell or None for cell in self.cells], self._why_text())
+
+    def _merged_spellings(self, values: Mapping[str, Any]) -> str | None:
+        """A note on `3.1` beside `3.10`, which are mostly one price, but may be two versions."""
+        for cell in values:
+            if "." in cell and cell.endswith("0") and (short := cell.rstrip("0")) in values:
+                remedy = f"If they differ, as versions do, pass --type {self.name}=string."
+                return f"In column '{self.name}', {short} and {cell} were taken for one number. {remedy}"
+        return None
 
     def read_as(self, kind: str, *, loose: bool = True) -> Typed:
         """Raises a Misfit that names the first cell of another type. `007` is a number only if `loose`."""
@@ -232,4 +244,5 @@ def _exact(number: Decimal, is_float: bool, kind: str) -> float | None:
     if kind == "integer":
         return int(number) if -(2**63) <= number < 2**63 and number == number.to_integral_value() else None
     value = float(number)
-    return value if math.isfinite(value) and (is_float or value == number) else None
+    is_rounded = len(number.normalize().as_tuple().digits) > _FLOAT_DIGITS if is_float else value != number
+    return value if math.isfinite(value) and not is_rounded else None

@@ -54,6 +54,8 @@ def test_a_file_as_spreadsheets_save_it_gives_the_clean_result(saved, tmp_path):
         (b'id,a\n1,"x\ny"\n2,b,c', "line 4: This row has more cells"),
         (b"id,a\n1,b\nExported today", "line 3: The header has 2 cells, and this row has 1"),
         (b"id,a\n1,5\n2,6\nTotal,11", "line 4: The last row looks like a total"),
+        (b"id,a\n1,5\n2,6\nTotal,11\nExported today,", "line 4: The last row looks like a total"),
+        (b"ID,by\n1,id\n2,mail", "line 1: There is no column 'id'. Did you mean 'ID'"),
         (b'id,a\n1,"open\n2,b', "line 2: This row is not valid CSV"),
         ("id,a\n1,é".encode("cp1252"), "line 2: This is not UTF-8"),
         ("id,a\n1,b".encode("utf-16-le"), "not UTF-8"),
@@ -101,6 +103,7 @@ def test_a_column_has_one_type(cells, kind, values):
         ["NA", "DE"],
         ["9" * 20],
         [str(2**53 + 1), "0.5"],
+        ["12345678901234567890.12"],
         ["1e+999"],
         ["1.2.3", "10.0.0.1"],
         ["2024-02-30"],
@@ -144,6 +147,7 @@ def test_what_could_mean_two_things_is_refused_and_the_remedy_works(cells, delim
 
 
 def test_a_surprising_type_is_explained():
+    assert "3.1 and 3.10 were taken for one number" in typed("3.9", "3.10", "3.1").note
     assert "Line 4: \"$3\" in column 'v' is not a plain number" in typed("1", "2", "$3").note
     assert 'Line 3: "2024-02-30"' in typed("2024-02-28", "2024-02-30", "2024-03-01").note
     assert '"N/A" was taken for an empty cell' in typed("1", "N/A").note

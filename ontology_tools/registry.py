@@ -222,12 +222,13 @@ class ToolRegistry(ToolView):
         ontology: Location | None = None,
         include: Iterable[str] = (),
         exclude: Iterable[str] = (),
+        keys: Mapping[str, str] | None = None,
         scope: str | None = None,
     ) -> "Generation":
         """Write tool files, for a person to review and load, from the data's own schema or from an ontology."""
         from ontology_tools.ontology.generation import generate
 
-        chosen: dict[str, Any] = {"include": as_names(include), "exclude": as_names(exclude)}
+        chosen: dict[str, Any] = {"include": as_names(include), "exclude": as_names(exclude), "keys": keys}
         return generate(self._runtime.live, out, ontology=ontology, scope=scope, progress=self._progress, **chosen)
 
     def infer(self, *, dry_run: bool = False, clear: bool = False) -> "Inference":

@@ -77,9 +77,11 @@ class ToolView:
         """The best tools for a user's sentence, with those that they depend on. `runnable` leaves out the rest."""
         return search(self.catalog, request, k, embedder=self._embedder, only=self.runnable if runnable else None)
 
-    def plan(self, goal: str, have: Iterable[str] = ()) -> planning.Plan:
-        """The cheapest chain of tools that yields a data model, or ends in a tool."""
-        return planning.plan(self.catalog, goal, as_names(have))
+    def plan(self, goal: str, have: Iterable[str] = (), *, runnable: bool = False) -> planning.Plan:
+        """The cheapest chain that yields a data model, or ends in a tool. `runnable` uses only such tools."""
+        catalog = self.catalog
+        usable = catalog.memo("runnable", lambda: catalog.narrowed(self.runnable)) if runnable else catalog
+        return planning.plan(usable, goal, as_names(have))
 
     def find_by_capability(self, capability: str, limit: int = 5) -> list[dict[str, Any]]:
         """The tools whose description or capabilities hold this text, the fastest first."""

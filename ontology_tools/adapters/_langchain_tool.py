@@ -7,6 +7,7 @@ from typing import Any
 from langchain_core.tools import StructuredTool, ToolException
 
 from ontology_tools.adapters._calls import Reply, acall, call
+from ontology_tools.catalog.coercion import from_json_text
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.execution.runtime import Runtime
 from ontology_tools.view import ToolView, runtime_of
@@ -23,10 +24,12 @@ class GraphTool(StructuredTool):
         """The arguments as one value. As keywords, `config` and `run_manager` would be lost and `self` would clash."""
         return (self._named(tool_input) if isinstance(tool_input, str) else tool_input,), {}
 
-    def _named(self, text: str) -> dict[str, str] | str:
+    def _named(self, text: str) -> dict[str, Any] | str:
         """Plain text is the value of the only parameter, or of the only required one. Other text is read as JSON."""
         assert isinstance(self.args_schema, dict)
         names, required = list(self.args), self.args_schema["required"]
+        if isinstance(as_json := from_json_text(text), dict) and list(as_json) == names:
+            return as_json
         if len(names) == 1:
             return {names[0]: text}
         if len(required) == 1 and not text.lstrip().startswith("{"):

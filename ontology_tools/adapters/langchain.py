@@ -50,7 +50,8 @@ def load_tools_from_ontology(driver: Any, **options: Any) -> list[StructuredTool
 def create_tool_from_config(tool_config: Mapping[str, Any], driver: Any, **options: Any) -> StructuredTool:
     """One tool, from a mapping with the keys of a tool file. Nothing is written to the graph."""
     defined = tool_from_config(tool_config)
-    registry = _closed_when_dropped(ToolRegistry(driver, catalog=MEMORY, **options))
+    options["catalog"] = MEMORY
+    registry = _closed_when_dropped(ToolRegistry(driver, **options))
     add(runtime_of(registry).live, defined)
     try:
         return structured_tool(registry, registry.tool(defined.name))

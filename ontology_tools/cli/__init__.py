@@ -1,23 +1,41 @@
 """The command line. It parses, calls the library and prints."""
 
 import logging
-import pkgutil
 import sys
 from importlib import import_module
 
-from ontology_tools.cli import commands
+from typer.main import get_group
+
 from ontology_tools.cli.app import app
 from ontology_tools.cli.output import say
 from ontology_tools.errors import OntologyToolsError
 
-for module in pkgutil.iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{module.name}")
+# In the order of --help.
+for module in (
+    "tools",
+    "search",
+    "plan",
+    "serve",
+    "chat",
+    "init",
+    "manage",
+    "importing",
+    "generate",
+    "infer",
+    "analyze",
+):
+    import_module(f"{__name__}.commands.{module}")
 
 
 def main() -> None:
     logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its faults reach the user as our errors
+    group = get_group(app)
+    for command in (group, *group.commands.values()):
+        for parameter in command.params:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""  # Typer shows <bool>, as if a flag took a value
     try:
-        app(prog_name="ontology-tools")
+        group(prog_name="ontology-tools")
     except OntologyToolsError as error:
         say(f"Error: {error}", style="red")
         sys.exit(1)

@@ -51,10 +51,21 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
     from rich import box
     from rich.table import Table
 
+    # Text wraps between words only. If that does not fit, each row becomes a block of its own.
+    least = [
+        max(len(word) for cell in column for word in cell.split() or [""])
+        for column in zip(columns, *cells, strict=True)
+    ]
+    if sum(least) + 3 * len(columns) > console().width:
+        width = max(map(len, columns))
+        print_text(
+            "\n\n".join("\n".join(f"{k:<{width}}  {v}" for k, v in zip(columns, line, strict=True)) for line in cells)
+        )
+        return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in columns:
+    for column, width in zip(columns, least, strict=True):
         numeric = all(type(row.get(column)) in (int, float, type(None)) for row in rows)
-        table.add_column(harmless(column), overflow="fold", justify="right" if numeric else "left")
+        table.add_column(harmless(column), overflow="fold", min_width=width, justify="right" if numeric else "left")
     for line in cells:
         table.add_row(*map(harmless, line))
     console().print(table)

@@ -13,6 +13,7 @@ from ontology_tools.discovery.links import (
     dependencies,
     derived_edge,
     is_blocked,
+    tools_by,
     weakest,
 )
 from ontology_tools.discovery.solver import Action, Facts, Problem, Solver
@@ -191,6 +192,8 @@ def _no_plan(catalog: Catalog, solver: Solver, problem: Problem, goal: str) -> N
     unproduced, unavailable = _data_and_tools(dead_ends)
     circular, stuck = _data_and_tools(solver.lacking(problem._replace(have=problem.have | dead_ends)))
     missing = sorted(unproduced + ([model for model in circular if model != goal] or circular))
+    producers = tools_by(catalog, "produces")
+    unavailable = sorted({*unavailable, *(tool.name for model in unproduced for tool in producers.get(model, ()))})
     causes = {
         "Missing data that no available tool produces": unproduced,
         "Missing data whose producers wait in a cycle": circular,

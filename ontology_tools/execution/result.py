@@ -35,6 +35,9 @@ class Result:
     prose: str | None = field(default=None, repr=False)
     """Stands for the rows in `text`: a handler's own text, or word of a write that returned nothing."""
 
+    wrote: bool = field(default=False, repr=False)
+    """It comes from a write, which must not be repeated to see more of its rows."""
+
     @cached_property
     def text(self) -> str:
         """One `column: value, column: value` line a row."""
@@ -44,7 +47,9 @@ class Result:
         elif not lines and not self.truncated:
             lines = ["No results found."]
         lines += self.notes
-        if self.truncated:
+        if self.truncated and self.wrote:
+            lines.append("Truncated: not all rows are shown. The whole write was applied, so do not repeat it.")
+        elif self.truncated:
             count = len(self.rows)
             kept = "the start is" if self.prose else f"the first {count} rows are" if count > 1 else "the first row is"
             lines.append(

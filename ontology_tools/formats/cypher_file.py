@@ -44,9 +44,6 @@ def read(text: str) -> Document:
     document = Document()
     comments = list(_comments(text))
     headers = [comment for comment in comments if comment.is_header]
-    for comment in comments:
-        if not comment.is_header:
-            document.faults += _stray_keys(comment)
     opening = _statements(text[: headers[0].start] if headers else text, 1)
     if not headers:
         document.script = opening
@@ -54,11 +51,15 @@ def read(text: str) -> Document:
     elif opening:
         problem = "This statement has no `// tool:` header. Give it one, or move it to a script in setup/."
         document.faults.append(FileFault(opening[0].line, problem))
+    inside_queries: set[int] = set()
     for header, end in zip(headers, [*(each.start for each in headers[1:]), len(text)], strict=False):
         try:
-            _add_tool(document, header, text[header.end : end])
+            inside_queries.update(_add_tool(document, header, text[header.end : end]))
         except FileFault as fault:
             document.faults.append(fault)
+    for comment in comments:
+        if not comment.is_header:
+            document.faults += _stray_keys(comment, comment.line in inside_queries)
     return document
 
 
@@ -85,7 +86,7 @@ def _is_nested(tool_line: re.Match[str], first_line: str) -> bool:
     return header is not None and len(tool_line[1].expandtabs(4)) > len(header[1].expandtabs(4)) + 1
 
 
-def _stray_keys(comment: _Comment) -> Iterator[FileFault]:
+def _stray_keys(comment: _Comment, inside_query: bool) -> Iterator[FileFault]:
     """A `// roles:` line that misses its header would leave the tool open, and a mistyped header would run."""
     for number, line in enumerate(comment.lines, comment.line):
         if not (match := _KEY_LINE.match(line)):
@@ -93,7 +94,7 @@ def _stray_keys(comment: _Comment) -> Iterator[FileFault]:
         key, has_one_word = plain_key(match[1]), len(line[match.end() :].split()) <= 1
         if has_one_word and key[0] in "to" and get_close_matches(key, ["tool"], cutoff=0.75):
             yield FileFault(number, "This looks like a tool's header. Write it as `// tool: NAME`, or reword it.")
-        elif key in _LOST_IF_STRAY and match[2] == ":":
+        elif key in _LOST_IF_STRAY and match[2] == ":" and not inside_query:
             problem = f"`{key}` is outside any header, so it would be ignored. A header is the unbroken run of // lines"
             yield FileFault(number, f"{problem} from `// tool: NAME` on. Move it there, or reword the comment.")
 
@@ -113,7 +114,8 @@ def _parameters_in_script(script: list[Statement]) -> Iterator[FileFault]:
             yield FileFault(line + line_of(text, token.start) - 1, problem)
 
 
-def _add_tool(document: Document, header: _Comment, body: str) -> None:
+def _add_tool(document: Document, header: _Comment, body: str) -> range:
+    """Returns the lines that its query spans, but for the last."""
     keys = _header_keys(header)
     statements = _statements(body, header.line + len(header.lines) - 1)
     if len(statements) > 1:
@@ -131,6 +133,7 @@ def _add_tool(document: Document, header: _Comment, body: str) -> None:
         return statements[0].line if tuple(path) == ("cypher_query",) else line_in(keys, path, header.line)
 
     document.add_tool(config, line_at)
+    return range(statements[0].line, statements[0].line + statements[0].text.count("\n")) if statements else range(0)
 
 
 def _header_keys(header: _Comment) -> dict[str, Any]:
@@ -161,4 +164,10 @@ def _tool_text(tool: Tool) -> str:
     query = config.pop("cypher_query", None)
     header = dump_yaml({"tool": config.pop("name")} | config).removesuffix("...\n").removesuffix("\n")
     text = "".join(f"// {line}".rstrip() + "\n" for line in header.split("\n"))
-    return text + (f"{single_statement(query)};\n" if query else "")
+    if query is None:
+        return text
+    statement = single_statement(query)
+    has_carriage_return = "\r" in statement and any("\r" in token.text for token in tokenize(statement))
+    if has_carriage_return or any(each.is_header or any(_stray_keys(each, True)) for each in _comments(statement)):
+        raise DefinitionError(f"A .cypher file cannot hold the query of '{tool.name}' as it is. Use .yaml or .json.")
+    return f"{text}{statement};\n"

@@ -14,7 +14,7 @@ def export_tools(catalog: Catalog, path: Path, *, force: bool = False) -> list[P
     """One file in the format of its suffix or, with no suffix, a folder with a `.cypher` file for each tool."""
     tools = list(catalog.definitions.values())
     parents = {"Class": catalog.class_parents, "Role": catalog.role_parents}
-    implied = {name for tool in tools for name in tool.for_class}
+    implied = {name for tool in catalog.tools.values() for name in tool.for_class}
     declared = {
         (label, name): Declaration(parents[label].get(name, ()), text)
         for (label, name), text in catalog.descriptions.items()

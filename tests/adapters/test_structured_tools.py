@@ -151,3 +151,8 @@ def test_dropping_the_tools_ends_their_workers_and_threads(art):
     del tool
     gc.collect()
     assert not running() - before
+
+
+def test_json_text_that_names_the_one_parameter_is_its_arguments():
+    echo = create_tool_from_config({"name": "t", "cypher_query": "RETURN $x AS x"}, ":memory:", catalog=":memory:")
+    assert echo.invoke('{"x": "a"}') == echo.invoke("a") == "x: a"

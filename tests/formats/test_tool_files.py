@@ -72,6 +72,17 @@ def test_a_parameter_may_be_called_tool(read):
     assert list(config["parameters"]) == ["tool"]
 
 
+def test_a_comment_inside_a_query_is_no_key(read):
+    (config,) = configs(read(CLEAN.replace("RETURN", "// timeout: keep it small\nRETURN")))
+    assert "timeout" not in config
+
+
+@pytest.mark.parametrize("query", ["RETURN 'a\r\nb'", "RETURN 1,\n// tool: other\n2"])
+def test_a_query_that_a_cypher_file_would_change_is_not_written(query):
+    with pytest.raises(DefinitionError, match=r"Use \.yaml"):
+        text_for(Path("t.cypher"), Document([(0, tool_from_config({"name": "t", "cypher_query": query}))]))
+
+
 def test_text_is_kept_as_typed(read):
     header = with_header("version: 2.10").replace("Films of a year", "Use it: it's good")
     header = header.replace("{type: integer, default: 1999}", "{enum: [yes, no, 007], default: no}")
@@ -96,6 +107,8 @@ def test_text_is_kept_as_typed(read):
         (".cypher", CLEAN.replace("of a year", "of é # the year"), 2, "cut this text at the #"),
         (".cypher", CLEAN.replace("Films of", "&Films of"), 2, "in quotes"),
         (".cypher", CLEAN.replace("default: 1999", "description: One, two"), 4, "holds a comma"),
+        (".cypher", CLEAN.replace("year: {type: integer, default: 1999", "yr: {bind: y"), 4, "would fill $year"),
+        (".cypher", CLEAN + ";\n// roles: [admin]\n", 8, "outside any header"),
         (".cypher", CLEAN.replace("1999", "soon"), 4, "`default` must be an integer"),
         (".cypher", CLEAN.replace("integer", "integr"), 4, "Did you mean 'integer'"),
         (".cypher", CLEAN.replace("MATCH", "\n// roles: [admin]\nMATCH"), 6, "outside any header"),

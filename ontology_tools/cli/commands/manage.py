@@ -99,8 +99,10 @@ def export(
 ) -> None:
     """Write the tools, or the whole graph, to files."""
     registry = session.registry()
-    registry.export(path, data=data, force=force)
+    written = registry.export(path, data=data, force=force)
     say(f"Wrote {'the graph' if data else f'{len(registry.catalog.tools)} tools'} to {path}.")
+    if others := sorted(file.name for file in set(path.glob("*.cypher")).difference(written)):
+        say(f"The folder also holds {', '.join(others)}, which a load of it would read too.", style="yellow")
     faulty = sorted({finding.tool for finding in registry.catalog.findings if finding.severity == "error"})
     if faulty and not data:
         say(f"Left out as faulty: {', '.join(faulty)}. `check` says why, and --data keeps them.", style="yellow")

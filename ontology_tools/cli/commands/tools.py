@@ -99,11 +99,13 @@ def run(
     """Call a tool."""
     from ontology_tools.view import runtime_of
 
-    values = json_object(args) | pairs(arguments, "the arguments")
+    as_json_text, as_pairs = json_object(args), pairs(arguments, "the arguments")
+    if twice := as_json_text.keys() & as_pairs.keys():
+        raise typer.BadParameter(f"'{twice.pop()}' is also given as key=value.", param_hint="--args")
     view = session.view()
     if view.tool(name).writes and view.runnable(name):
         say(f"Writing to {runtime_of(view).data.location}", style="dim")
-    result = view.run(name, values)
+    result = view.run(name, as_json_text | as_pairs)
     if as_json:
         print_json(result.as_dict())
     else:

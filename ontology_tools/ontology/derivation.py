@@ -56,7 +56,7 @@ class _Judge:
         survey.read_ahead(label for usage in usages for labels in usage.patterns.labels.values() for label in labels)
         self._nodes = survey.nodes
         self._identifying = cache(self._how_surely)
-        self._key = cache(lambda label: keys.key_of(label, self._nodes(label), set().union(*self._nodes(label))))
+        self._key = cache(self._key_of)
         self._looked_up_by = {
             (label, lookup.node.key)
             for usage in usages
@@ -101,6 +101,10 @@ class _Judge:
                 spelt = f"a :{label} node" + (f" by `{value.key}`" if value.key else "")
                 yield _Found(label, confidence if is_certain else "AMBIGUOUS", spelt)
 
+    def _key_of(self, label: str) -> str | None:
+        nodes = self._nodes(label)
+        return next(iter(keys.candidates(label, nodes, set().union(*nodes))), None)
+
     def _how_surely(self, label: str, key: str) -> Confidence | None:
         """Whether this property identifies a node with this label."""
         nodes = self._nodes(label)
@@ -124,7 +128,8 @@ def _substitutes(
         named = (each for usage in usages[name] for each in (usage.patterns.labels | usage.patterns.types).values())
         reads[name] = {f":{part}" for parts in named for part in parts}
         features = frozenset([*stems_of(f"{name} {tool.description}"), *reads[name]])
-        groups[tool.read_only, frozenset(produces)][name] = features
+        subject = () if produces else tool.for_class or [e.target for e in edges[name] if e.key == "for_class"]
+        groups[tool.read_only, frozenset(produces), frozenset(subject)][name] = features
     for group in groups.values():
         for name, close in overlapping(group, _SOMEWHAT_ALIKE):
             for other, overlap in () if catalog.definitions[name].similar_to else close[:_SUBSTITUTES]:

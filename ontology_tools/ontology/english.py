@@ -7,6 +7,11 @@ from ontology_tools.discovery.words import spaced, tokens_of
 _IRREGULAR = {"person": "people", "child": "children", "man": "men", "woman": "women", "series": "series"}
 _UNCOUNTED = {"data", "equipment", "information", "media", "news", "people", "software", "staff", "stock"}
 _PREPOSITIONS = {"at", "by", "for", "from", "in", "near", "of", "on", "to", "under", "with", "within"}
+_ACTIVE = {
+    *("acted", "appeared", "applied", "arrived", "belonged", "commented", "contributed", "died", "graduated", "lived"),
+    *("moved", "participated", "performed", "played", "replied", "starred", "studied", "voted", "worked"),
+}
+"""Before a preposition, any other verb in the past is taken as passive: `treated at` is `is treated at`."""
 _PLURAL_VERBS = {"has": "have", "is": "are", "was": "were", "does": "do"}
 
 
@@ -47,7 +52,8 @@ def verb(relationship: str, target: str) -> str:
     parts = words(relationship).removesuffix(f" {target}").split() or [relationship]
     if parts == target.split():
         return "has"
-    is_state = parts[0] in _PREPOSITIONS or (parts[-1] in ("of", "by") and not parts[0].endswith("s"))
+    is_passive = parts[0].endswith("ed") and parts[0] not in _ACTIVE and parts[-1] in (*_PREPOSITIONS, "as")
+    is_state = is_passive or parts[0] in _PREPOSITIONS or (parts[-1] in ("of", "by") and not parts[0].endswith("s"))
     return " ".join(["is", *parts] if is_state else parts)
 
 

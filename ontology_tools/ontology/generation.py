@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,10 +35,16 @@ class Generation:
     """Not overwritten, as someone has edited or written them."""
     stale: list[Path]
     """From an earlier run, for classes that this one did not cover."""
+    removed: list[Path]
+    """From an earlier run, unedited, and not held to this one's scope."""
+    taken_over: list[str]
+    """Tools that the graph has from a file of the same name in another library. Loading needs `replace`."""
+    keys: dict[str, str]
+    """By class: the property that its tools look a node up by."""
     notes: list[str]
 
-    def as_dict(self) -> dict[str, list[str]]:
-        return {key: list(map(str, entries)) for key, entries in vars(self).items()}
+    def as_dict(self) -> dict[str, object]:
+        return {key: list(map(str, entries)) for key, entries in vars(self).items()} | {"keys": self.keys}
 
 
 def generate(
@@ -48,6 +54,7 @@ def generate(
     ontology: str | os.PathLike[str] | None = None,
     include: Iterable[str] = (),
     exclude: Iterable[str] = (),
+    keys: Mapping[str, str] | None = None,
     scope: str | None = None,
     progress: Progress = silent,
 ) -> Generation:
@@ -56,7 +63,7 @@ def generate(
         raise DefinitionError("--scope is empty. Name the property that holds the tenant, or leave the option out.")
     notes: list[str] = []
     survey, choice = Survey(live.data), Choice(include, exclude)
-    sampler = Sampler(survey, choice, scope, notes, progress)
+    sampler = Sampler(survey, choice, keys or {}, scope, notes, progress)
     if ontology is None:
         outline = sampler.bare_outline()
     else:
@@ -77,10 +84,17 @@ def generate(
     hierarchy = {name: outline.parents.get(name, ()) for name in outline.kinds}
     if declared := {("Class", name): Declaration(parents) for name, parents in hierarchy.items() if parents}:
         texts["classes.yaml"] = text_for(Path("classes.yaml"), Document(declared=declared))
-    outcomes = write_unless_edited(Path(out), texts)
+    outcomes = write_unless_edited(Path(out), texts, scope)
     kept = {path.name for path in outcomes["kept"]}
     names = [tool.name for file, tools in files.items() if file not in kept for tool in tools]
-    return Generation(names, notes=list(dict.fromkeys(notes)), **outcomes)
+    loaded, library = live.current.tools, f"{Path(out).resolve().name}/"
+    return Generation(
+        names,
+        taken_over=[name for name in names if name in loaded and not (loaded[name].origin or "").startswith(library)],
+        keys={name: kind.key for name, kind in outline.kinds.items() if kind.key},
+        notes=list(dict.fromkeys(notes)),
+        **outcomes,
+    )
 
 
 def _tools_by_file(outline: Outline, catalog: Catalog, progress: Progress) -> dict[str, list[Tool]]:

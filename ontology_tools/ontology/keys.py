@@ -8,16 +8,20 @@ from ontology_tools.ontology.survey import Properties
 
 _CODES = {"id", "key", "code", "sku", "slug", "uuid", "guid", "uri", "iri", "isbn", "number", "no", "ref", "identifier"}
 _NAMES = {"name", "title", "label", "username", "email"}
+_SHARED = {"zip", "postal", "post", "area", "country", "currency", "phone"}
+"""Before `code` or `number`, these name something that many nodes may have."""
 _CODED = re.compile(r"\D*\d\S*")
 _CONVINCING = 20
 """Among fewer nodes than this, any property may be unique by chance."""
-_LONGEST = 200
+_LONGEST, _PROSE = 200, 40
 _UNTELLING = 5
 
 
 def rank(label: str, key: str) -> int:
     """How much the name of a property sounds like this label's key. 0 is the most."""
     parts, own = words(key).split() or [key], words(label).split()
+    if _SHARED.intersection(parts) - set(own):
+        return _UNTELLING + 1
     is_own = parts[:-1] in ([], own, own[-1:])
     if parts[-1] in _CODES or "".join(parts) == "".join([*own, "id"]):
         return (0 if parts[-1].endswith("id") else 1) if is_own else 4
@@ -51,13 +55,14 @@ def identifies(label: str, nodes: Sequence[Properties], key: str) -> bool:
     return (sounds_like_key(label, key) or len(nodes) >= _CONVINCING) and distinctness(nodes, key) == 1
 
 
-def key_of(label: str, nodes: Sequence[Properties], keys: Iterable[str], within: str | None = None) -> str | None:
-    """The best of these properties to look a node up by. With no nodes to go by, only names count."""
-    candidates = []
+def candidates(label: str, nodes: Sequence[Properties], keys: Iterable[str], within: str | None = None) -> list[str]:
+    """The properties to look a node up by, the best first. With no nodes to go by, only names count."""
+    ranked = []
     for key in keys:
         share, is_telling = distinctness(nodes, key, within), sounds_like_key(label, key)
         texts = [node[key] for node in nodes if isinstance(node.get(key), str)]
-        if (is_telling and (share or not nodes)) or (share == 1 and (texts or is_code(key))):
+        if share == 1 or (is_telling and (share or not nodes)):
+            is_prose = not is_telling and any(len(text) > _PROSE for text in texts)
             is_coded = bool(texts) and all(map(_CODED.fullmatch, texts))
-            candidates.append((not is_telling or share < 0.5, share < 1, rank(label, key), not is_coded, key))
-    return min(candidates)[-1] if candidates else None
+            ranked.append((is_prose, share < 1, rank(label, key), not texts, not is_coded, key))
+    return [each[-1] for each in sorted(ranked)]

@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from ontology_tools.backends.values import Temporal
-from ontology_tools.catalog.coercion import TEMPORAL_TYPES
 from ontology_tools.catalog.tool import digest_of
 from ontology_tools.ontology import keys
 from ontology_tools.ontology.english import doers, listed, one, plural, plural_verb, slug, verb, words
@@ -17,17 +16,34 @@ Config = dict[str, Any]
 """A tool under the keys of a tool file."""
 
 _LIMIT = {"type": "integer", "description": "The most rows to return", "default": 25, "minimum": 1, "maximum": 100}
+_OFFSET = {"type": "integer", "description": "Rows to skip, for the next page", "default": 0, "minimum": 0}
+_PAGED = " A full page of `limit` rows may have more after it: raise `offset`."
 _MOST_COLUMNS, _MOST_FILTERS, _MOST_SEARCHED, _MOST_NAMED = 12, 8, 5, 6
 _LONGEST_COMMENT = 300
 _MADE_UP: dict[str, Any] = {"string": "no such value", "integer": -1}
+_INCLUSIVE = (">=", "The lowest value of {} to include"), ("<=", "The highest value of {} to include")
 _BOUNDS = {
-    **dict.fromkeys(("integer", "float"), (("min_{}", "The lowest"), ("max_{}", "The highest"))),
-    **dict.fromkeys(TEMPORAL_TYPES, (("{}_from", "The earliest"), ("{}_until", "The latest"))),
+    **dict.fromkeys(("integer", "float"), (("min_{}", *_INCLUSIVE[0]), ("max_{}", *_INCLUSIVE[1]))),
+    "date": (("{}_from", ">=", "The first day of {} to include"), ("{}_until", "<=", "The last day of {} to include")),
+    # A date alone means its midnight, so an inclusive end would drop that whole day.
+    **dict.fromkeys(
+        ("datetime", "localdatetime"),
+        (
+            ("{}_from", ">=", "Only those with {} at or after this date and time"),
+            ("{}_before", "<", "Only those with {} before this date and time. To include a whole day, give the next"),
+        ),
+    ),
 }
+"""By type: the name, operator and description of each end of a range."""
 
 
 def tools_for(kind: Kind, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
     """`relations` are those that start or end at this class."""
+    for config in _recipes(kind, outline, relations):
+        yield config | {"description": config["description"] + _PAGED * ("offset" in config["parameters"])}
+
+
+def _recipes(kind: Kind, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
     if kind.key:
         yield _get(kind, kind.properties[kind.key], outline.scope)
     if texts := [each for each in _ranked(kind) if each.type == "string" and not each.choices]:
@@ -67,7 +83,7 @@ class _Query:
 
     def parameter(self, hint: str, declaration: Config, example: object = None) -> str:
         name = slug(hint) or "value"
-        name = unused(f"p_{name}" if name[0].isdigit() else name, {*self._parameters, "limit"})
+        name = unused(f"p_{name}" if name[0].isdigit() else name, {*self._parameters, "limit", "offset"})
         self._parameters[name] = declaration
         is_required = declaration.get("required", True) and "bind" not in declaration
         if is_required and self._scope:
@@ -83,6 +99,11 @@ class _Query:
             self.conditions.append(f"{_of(variable, self._scope)} = {self._tenant}")
         self.conditions += kind.guards(variable)
         return kind.pattern(variable)
+
+    def hold(self, relation: Relation, variable: str) -> None:
+        if self._scope and self._scope.name in relation.properties:
+            owner = _of(variable, self._scope)
+            self.conditions.append(f"({owner} IS NULL OR {owner} = {self._tenant})")
 
     def look_up(self, kind: Kind, key: Property, variable: str, example: object) -> None:
         such_as = f", such as {kind.example[key.name]}" if key.name in kind.example else ""
@@ -107,8 +128,8 @@ class _Query:
         lines = [f"MATCH {pattern}", *(["WHERE " + "\n  AND ".join(self.conditions)] if self.conditions else [])]
         lines.append("RETURN " + (_wrapped(columns) or "count(*) AS total"))
         if columns and not is_single:
-            self._parameters["limit"] = _LIMIT
-            lines.append((f"ORDER BY {', '.join(self._order)} " if self._order else "") + "LIMIT $limit")
+            self._parameters |= {"limit": _LIMIT, "offset": _OFFSET}
+            lines.append((f"ORDER BY {', '.join(self._order)} " if self._order else "") + "SKIP $offset LIMIT $limit")
         tests: list[Config] = []
         if self._scope:
             stranger = {self._scope.name: _MADE_UP[self._scope.type]}
@@ -165,9 +186,10 @@ def _filter(kind: Kind, scope: Property | None) -> Config:
     examples = [f"Which {nouns} have {words(each.name)} before, after or between these values?" for each in ranged[:1]]
     return {
         "name": f"{'filter' if by else 'list'}_{name_part(nouns)}",
-        "description": f"List {nouns}: all of them, or those with {by}." if by else f"List all {nouns}.",
+        "description": f"List {nouns}, optionally only those with {by}." if by else f"List the {nouns}.",
         "for_class": kind.name,
         "produces": _yielded(kind),
+        "cost_per_call": 2,  # so that a plan finds a node by searching, not by paging
         "examples": [f"Which {nouns} are there?", *examples],
     } | query.finish(pattern, has_data=bool(kind.example))
 
@@ -192,12 +214,13 @@ def _follow(given: Kind, relation: Relation, far: Kind, scope: Property | None, 
     r = unused("r", [a, b, *columns]) if relation.properties else ""
     edge = f"-[{r}:{quote_name(relation.type)}]-"
     pattern = query.node(given, a) + (f"{edge}>" if outward else f"<{edge}") + query.node(far, b)
+    query.hold(relation, r)
     if given.key:
         query.look_up(
             given, given.properties[given.key], a, relation.example[not outward] if relation.example else None
         )
     query.show_nodes(far, b)
-    shown = list(relation.properties.values())[:_MOST_COLUMNS]
+    shown = [each for each in relation.properties.values() if not scope or each.name != scope.name][:_MOST_COLUMNS]
     query.show(r, shown)
 
     does = verb(relation.type, words(relation.end))
@@ -242,9 +265,9 @@ def _add_filters(query: _Query, kind: Kind, variable: str) -> str:
                 (
                     name.format(slug(each.name) or "value"),
                     sign,
-                    {"description": f"{bound} {noun}, inclusive.{_comment(each)}"},
+                    {"description": f"{text.format(noun)}.{_comment(each)}"},
                 )
-                for (name, bound), sign in zip(_BOUNDS[each.type], (">=", "<="), strict=True)
+                for name, sign, text in _BOUNDS[each.type]
             ]
         else:
             exact.append(noun)
@@ -252,7 +275,7 @@ def _add_filters(query: _Query, kind: Kind, variable: str) -> str:
             choices = {"enum": list(each.choices)} if each.choices else {}
             forms = [(each.name, "=", {"description": f"Only those with this {noun}.{_comment(each)}"} | choices)]
         for name, sign, declaration in forms:
-            parameter = query.parameter(name, optional | declaration, example)
+            parameter = query.parameter(name, optional | declaration, None if sign == "<" else example)
             query.conditions.append(f"({parameter} IS NULL OR {_of(variable, each)} {sign} {parameter})")
     phrases = [f"{listed(ranges, 'or')} in a range"] * bool(ranges) + [f"a given {listed(exact, 'or')}"] * bool(exact)
     return ", or ".join(phrases)

@@ -22,15 +22,25 @@ from ontology_tools.syntax.tokens import quote_name
 _MOST_CHOICES = 12
 _LONGEST_CHOICE = 60
 _EDGES_SAMPLED = 50
+_KEYS_TRIED = 3
 _COMPARABLE = {"string", "integer", "float", "boolean", *TEMPORAL_TYPES}
-_SECRET = re.compile(r"\b(password|passwd|secret|(api|private) ?key|(access|refresh|auth) token)s?\b")
+_SECRET = re.compile(r"\b(pass(word|wd|phrase|code)|pwd|secret|credential|(api|private|access) ?key)s?\b|token$")
 
 
 class Sampler:
     """What cannot be read or safely offered is left out, with a line in `notes`."""
 
-    def __init__(self, survey: Survey, choice: Choice, scope: str | None, notes: list[str], progress: Progress) -> None:
-        self._survey, self._choice, self._scope, self._notes, self._progress = survey, choice, scope, notes, progress
+    def __init__(
+        self,
+        survey: Survey,
+        choice: Choice,
+        given_keys: Mapping[str, str],
+        scope: str | None,
+        notes: list[str],
+        progress: Progress,
+    ) -> None:
+        self._survey, self._choice, self._keys, self._scope = survey, choice, given_keys, scope
+        self._notes, self._progress = notes, progress
 
     def bare_outline(self) -> Outline:
         """The data's own labels, and the relationships between them."""
@@ -42,6 +52,8 @@ class Sampler:
         return Outline({label: Kind(label, (label,)) for label in self._survey.labels}, relations)
 
     def filled(self, outline: Outline, *, shares_catalog: bool) -> Outline:
+        for name in self._keys.keys() - outline.kinds.keys():
+            raise DefinitionError(f"--key: no tools are written for '{name}'.{did_you_mean(name, outline.kinds)}")
         self._survey.read_ahead(label for kind in outline.kinds.values() for label in kind.labels)
         kinds = []
         for done, kind in enumerate(outline.kinds.values(), 1):
@@ -77,16 +89,43 @@ class Sampler:
         nodes = [node for label in kind.labels for node in self._survey.nodes(label)]
         found = self._properties([kind.name, *kind.labels, *kind.ancestors], nodes, kind.properties)
         eligible = [name for name, each in found.items() if each.type in ("string", "integer") and name != self._scope]
-        key = kind.key if kind.key in eligible else keys.key_of(kind.name, nodes, eligible, self._scope)
+        key, is_unique = self._key(kind, nodes, eligible)
         if kind.properties:  # the ontology says what there is to show
             found = {name: each for name, each in found.items() if name in (*kind.properties, key, self._scope)}
-        is_unique = key is not None and bool(nodes) and keys.distinctness(nodes, key, self._scope) == 1
         kind = replace(kind, properties=found, key=key, is_key_unique=is_unique)
         if self._scope:
             return kind
         choices = {name: self._choices(kind, each, nodes) for name, each in found.items()}
         properties = {name: replace(each, choices=choices[name]) for name, each in found.items()}
         return replace(kind, properties=properties, example=_fullest(nodes, key))
+
+    def _key(self, kind: Kind, nodes: list[Properties], eligible: list[str]) -> tuple[str | None, bool]:
+        """And whether it is known to be unique."""
+        if (given := self._keys.get(kind.name)) and given not in eligible:
+            problem = f"--key: :{kind.name} has no text or integer property `{given}` that tools may show."
+            raise DefinitionError(problem + did_you_mean(given, eligible))
+        given = given or kind.key
+        options = [given] if given and given in eligible else keys.candidates(kind.name, nodes, eligible, self._scope)
+        for key in options[:_KEYS_TRIED]:
+            if self._is_unique(kind, key, nodes):
+                return key, True
+        if not options:
+            return None, False
+        key = min(options, key=lambda key: keys.rank(kind.name, key))
+        if nodes:
+            problem = f"`{key}` may not tell :{kind.name} nodes apart, and its tools take namesakes for one."
+            self._notes.append(f"{problem} If another property does, pass --key {kind.name}=PROPERTY.")
+        return key, False
+
+    def _is_unique(self, kind: Kind, key: str, nodes: list[Properties]) -> bool:
+        if keys.distinctness(nodes, key, self._scope) < 1:
+            return False
+        tenant = f", n.{quote_name(self._scope)} AS tenant" if self._scope else ""
+        twins = f"WITH n.{quote_name(key)} AS value{tenant}, count(*) AS total WHERE total > 1 AND value IS NOT NULL"
+        with suppress(QueryError):
+            query = f"MATCH {kind.pattern('n')} {twins} RETURN total LIMIT 1"
+            return len(nodes) < SAMPLE_SIZE or not self._survey.rows(query)
+        return False
 
     def _properties(
         self, owners: list[str], sample: Sequence[Properties], declared: Mapping[str, Property]

@@ -1,6 +1,5 @@
 """The edges that most deserve a second look."""
 
-import heapq
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -59,4 +58,7 @@ def surprises_in(catalog: Catalog, grouping: Grouping) -> list[Surprise]:
                     reasons = [reason for _, reason in found]
                     yield Surprise(name, tie.target, LINKS[tie.key].type, tie.confidence, score, reasons)
 
-    return heapq.nlargest(_SHOWN, candidates(), key=lambda surprise: surprise.score)
+    by_pair: dict[frozenset[str], Surprise] = {}
+    for surprise in sorted(candidates(), key=lambda surprise: -surprise.score):
+        by_pair.setdefault(frozenset((surprise.source, surprise.target)), surprise)
+    return list(by_pair.values())[:_SHOWN]

@@ -151,6 +151,7 @@ def test_surprises_are_ranked_with_their_reasons():
     tools = [tool(f"{topic}{n}", capabilities=[topic], domain=[topic]) for topic in "ab" for n in range(7)]
     guess = Derived("similar_to", "b0", "AMBIGUOUS", "")
     tools[0] = tool("a0", capabilities=["a"], domain=["a"], similar_to=["b0"], derived=[guess])
+    tools[7] = tool("b0", capabilities=["b"], domain=["b"], similar_to=["a0"])
     tools.append(tool("fringe", depends_on=["b0"]))
     first, second = analyze(catalog_of(*tools)).surprises
     assert (first.source, first.type, first.target) == ("a0", "SIMILAR_TO", "b0")

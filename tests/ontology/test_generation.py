@@ -91,7 +91,15 @@ def test_an_enum_holds_every_value_and_not_only_the_sampled_ones(registry, out):
 
 
 def test_embeddings_secrets_and_catalog_nodes_are_left_out(registry, out):
-    hammer = {"name": "hammer", "password_hash": "x", "v": [0.5] * 200, "text_embedding": [0.5, 1.5], "sizes": [1, 2]}
+    hammer = {
+        "name": "hammer",
+        "password_hash": "x",
+        "pwd": "x",
+        "token": "x",
+        "v": [0.5] * 200,
+        "text_embedding": [0.5, 1.5],
+        "sizes": [1, 2],
+    }
     create(registry, [Node("1", ("Tool",), hammer)])
     define(registry, {"name": "hidden", "cypher_query": "RETURN 1 AS one", "roles": ["admin"], "domain": "d"})
     report = registry.generate(out)
@@ -123,23 +131,66 @@ def test_scope_holds_every_node_and_copies_no_value(registry, out):
           (:Country {name: 'Peru'}),
           (a)-[:GOT]->(:Bill {org: 'acme', code: 'A-1', state: 'unpaid', total: 4711}),
           (a)-[:GOT]->(:Bill {org: 'bolt', code: 'B-1', state: 'unpaid', total: 4712}),
+          (a)-[:GOT {org: 'bolt'}]->(:Bill {org: 'acme', code: 'A-2', state: 'void', total: 4714}),
           (b)-[:GOT]->(:Bill {org: 'bolt', code: 'B-2', state: 'unpaid', total: 4713})
     """)
     report = generate_and_load(registry, out, scope="org")
     assert ":Country" in report.notes[0]
     assert not re.search(r"acme|bolt|Same|Peru|[AB]-\d|unpaid|471\d\b|enum", text_in(out))
     for tool in registry.tools():
-        assert tool.cypher_query.count(".org = $org") == len(re.findall(r"\(\w+:", tool.cypher_query))
+        assert all(f"{node}.org = $org" in tool.cypher_query for node in re.findall(r"\((\w*):", tool.cypher_query))
         assert "org" not in registry.input_schema(tool)["properties"]
     acme = registry.for_caller(context={"org": "acme"})
     assert column(acme, "bills_that_client_got", "code", name="Same") == ["A-1"]
     assert column(acme, "clients_that_got_bill", "name", code="B-1") == []
     assert column(acme, "search_bills", "code", text="unpaid") == ["A-1"]
-    assert column(acme, "count_bills", "total") == [1]
+    assert column(acme, "count_bills", "total") == [2]
     with pytest.raises(ToolCallError):
         registry.for_caller().run("count_bills")
     with pytest.raises(DefinitionError, match="Did you mean 'org'"):
         registry.generate(out, scope="orgs")
+
+
+def test_scoping_a_folder_leaves_nothing_unscoped(embedded, out, tmp_path):
+    embedded.query("CREATE (:Client {org: 'acme', name: 'A'}), (:Country {name: 'Peru'})")
+    client, country = embedded.generate(out).written
+    embedded.load(out)
+    country.write_text((original := country.read_text()) + "\n")
+    with pytest.raises(DefinitionError, match=r"does not limit: .*country"):
+        embedded.generate(out, scope="org")
+    assert "$org" not in client.read_text()
+    country.write_text(original)
+    assert embedded.generate(out, scope="org").removed == [country]
+    embedded.load(out, prune=True)
+    assert all("$org" in tool.cypher_query for tool in embedded.tools())
+    elsewhere = embedded.generate(tmp_path / "other", scope="org")
+    assert elsewhere.taken_over == elsewhere.tools
+
+
+def test_the_key_is_really_unique_or_the_one_given(registry, out):
+    people = [{"Badge": number, "Name": f"n{min(number, SAMPLE_SIZE + 5)}"} for number in range(SAMPLE_SIZE + 10)]
+    cars = [{"Plate": f"AB{number}", "Model": model, "Zip code": f"0{number}"} for number, model in enumerate("xy")]
+    rows = [("Staff", people), ("Car", cars), ("Twin", [{"name": "Ann"}] * 2)]
+    create(registry, [Node(f"{label}{n}", (label,), row) for label, each in rows for n, row in enumerate(each)])
+    report = registry.generate(out)
+    assert report.keys == {"Car": "Plate", "Staff": "Badge", "Twin": "name"}
+    assert ["--key Twin=PROPERTY" in note for note in report.notes] == [True]
+    assert registry.generate(out, keys={"Car": "Model"}).keys["Car"] == "Model"
+    for keys, meant in (({"Car": "Modl"}, "Model"), ({"Cars": "Model"}, "Car")):
+        with pytest.raises(DefinitionError, match=f"Did you mean '{meant}'"):
+            registry.generate(out, keys=keys)
+
+
+def test_pages_and_ranges_of_time_lose_no_row(registry, out):
+    registry.query("""
+        CREATE (:Visit {id: 1, seen: localdatetime('2024-03-31T15:00:00')})-[:HELD_AT]->(:Ward {name: 'w'}),
+          (:Visit {id: 2, seen: localdatetime('2024-04-01T00:00:00')})
+    """)
+    generate_and_load(registry, out)
+    assert column(registry, "filter_visits", "id", seen_from="2024-03-31", seen_before="2024-04-01") == [1]
+    assert column(registry, "filter_visits", "id", limit=1, offset=1) == [2]
+    assert "`offset`" in registry.tool("filter_visits").description
+    assert [step.tool for step in registry.plan("Ward").steps] == ["search_wards"]
 
 
 def test_include_and_exclude(embedded, tmp_path):

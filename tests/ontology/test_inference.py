@@ -103,6 +103,13 @@ def test_a_tool_over_another_relationship_is_only_a_guessed_substitute(embedded)
     assert found == {"cast_2": "INFERRED", "cast_3": "AMBIGUOUS"}
 
 
+def test_tools_that_yield_nothing_are_no_substitutes_across_classes(open_registry):
+    registry = open_registry(catalog=":memory:")
+    get = {"description": "Get the details of one by its exact name.", "endpoint": "get"}
+    define(registry, get | {"name": "get_clinic", "for_class": "Clinic"}, get | {"name": "get_pet", "for_class": "Pet"})
+    assert registry.infer().added == []
+
+
 # A query, what it requires and what it produces. A question mark stands for AMBIGUOUS.
 QUERIES = [
     ("MATCH (f:Film {title: $t}) RETURN f", "Film", ""),

@@ -8,7 +8,7 @@ import typer
 
 from ontology_tools.cli.app import BUILD, Json, command
 from ontology_tools.cli.output import print_json, say
-from ontology_tools.cli.session import Session
+from ontology_tools.cli.session import Session, pairs
 
 Names = list[str] | None
 
@@ -22,6 +22,7 @@ def generate(
     exclude: Annotated[
         Names, typer.Option(metavar="NAME", help="Leave out this label, type or Label.property. Repeatable.")
     ] = None,
+    key: Annotated[Names, typer.Option(metavar="LABEL=PROPERTY", help="Look its nodes up by this. Repeatable.")] = None,
     scope: Annotated[
         str | None, typer.Option(metavar="PROPERTY", help="Hold every node to the caller's value of this property.")
     ] = None,
@@ -29,19 +30,26 @@ def generate(
 ) -> None:
     """Write tool files from the data's own schema, or from an ontology."""
     registry = session.registry(may_be_new=ontology is not None)
-    report = registry.generate(out, ontology=ontology, include=include or (), exclude=exclude or (), scope=scope)
-    unscoped = " Its tools may not be scoped." if scope else ""
+    chosen = {label: str(name) for label, name in pairs(key, "--key").items()}
+    report = registry.generate(
+        out, ontology=ontology, include=include or (), exclude=exclude or (), keys=chosen, scope=scope
+    )
     warnings = [
         *report.notes,
-        *(
-            f"{path} was edited, so it is left as it is. Delete it to have it rewritten.{unscoped}"
-            for path in report.kept
-        ),
-        *(f"{path} is from an earlier run. Delete it unless you still want it.{unscoped}" for path in report.stale),
+        *(f"{path} was edited, so it is left as it is. Delete it to have it rewritten." for path in report.kept),
+        *(f"{path} is from an earlier run. Delete it unless you still want it." for path in report.stale),
+        *(f"{path} was from an earlier run and not scoped, so it is removed." for path in report.removed),
     ]
+    if report.taken_over:
+        warnings.append(
+            f"{len(report.taken_over)} of these tools are loaded from another folder, and would be replaced."
+        )
     for warning in warnings:
         say(warning, style="yellow")
+    if report.keys:
+        say(f"Keys (change one with --key): {', '.join(f'{label}={name}' for label, name in report.keys.items())}.")
     say(f"Tools: {len(report.tools)}. Files written: {len(report.written)}, unchanged: {len(report.unchanged)}.")
-    say(f"Review them, then run: ontology-tools load {shlex.quote(str(out))}")
+    options = " --prune" * bool(report.removed) + " --replace" * bool(report.taken_over)
+    say(f"Review them, then run: ontology-tools load {shlex.quote(str(out))}{options}")
     if as_json:
         print_json(report.as_dict())

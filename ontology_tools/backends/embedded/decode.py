@@ -75,8 +75,8 @@ def _structs(array: pa.Array) -> list[Any]:
         parts = [_integers(field) if pa.types.is_time64(field.type) else field.to_pylist() for field in fields]
         return [None if row[0] is None else temporal(*row) for row in zip(*parts, strict=True)]
     rows = zip(*map(_values, fields), strict=True)
-    if names == ["nodes", "relationships"]:
-        return [_path_or_map(*row) for row in rows]
+    if names == ["nodes", "relationships"]:  # the dialect refuses a map with just these keys
+        return [None if nodes is None else Path(nodes, edges) for nodes, edges in rows]
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 
@@ -108,11 +108,6 @@ def _ids(array: pa.Array) -> list[Any]:
     """As `str(uuid.UUID(...))` spells them, which is several times slower."""
     digits = (raw and raw.hex() for raw in array.to_pylist())
     return [h and f"{h[:8]}-{h[8:12]}-{h[12:16]}-{h[16:20]}-{h[20:]}" for h in digits]
-
-
-def _path_or_map(nodes: Any, edges: Any) -> Any:
-    # The dialect refuses a map with just these two keys, so the engine made this one.
-    return None if nodes is None else Path(nodes, edges)
 
 
 def _mixed(fields: dict[str, pa.Array]) -> list[Any]:

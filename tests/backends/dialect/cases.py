@@ -38,6 +38,7 @@ def fails(query, saying, **parameters):
 
 P = "MATCH (p:P) "
 CAST = "MATCH (p:P) OPTIONAL MATCH (p)-[r:A]->(m) "
+COUNTER = "MERGE (p:P {name: $name}) ON CREATE SET p.age = 1 ON MATCH SET p.age = p.age + 1 RETURN p.age"
 RULE_CASES = {
     "counts_written_in": [
         same(P + "RETURN p.name ORDER BY p.name SKIP toInteger($a) LIMIT toInteger($b)", a="1", b=2.0),
@@ -107,13 +108,21 @@ RULE_CASES = {
         same("MATCH ()-[r:A]->() WITH collect(r) AS rs UNWIND rs AS x DELETE x"),
     ],
     "null_node_matches_nothing": [same(CAST + "MATCH (m) RETURN p.name")],
-    "merge_limits": [
-        refused("MERGE (p:P {name: 'Ann'}) ON MATCH SET p.old = p.age", "plain SET"),
-        refused("MERGE (:X)-[:R]->(:X)", "MERGE each node"),
-    ],
     "set_reads_its_own_result": [
         refused(P + "SET p.age = 1, p.old = p.age", "second SET"),
         same(P + "SET p.old = p.age, p.age = 1"),
+    ],
+    "on_match_reads_the_node": [
+        same("MERGE (p:P {name: 'Ann'}) ON MATCH SET p.old = p.age, p.score = p.score + 1 RETURN p"),
+        same(COUNTER, name="Ann"),
+        same(COUNTER, name="Cé"),
+        same(COUNTER, name="New"),
+        same("MERGE (x:X {k: 1}) ON CREATE SET x.n = 1 ON MATCH SET x.n = x.n + 1 RETURN x"),
+        refused("MERGE (p:P {age: 30}) ON MATCH SET p.old = p.name", "finds several"),
+    ],
+    "merge_limits": [
+        refused("UNWIND ['Ann'] AS n MERGE (p:P {name: n}) ON MATCH SET p.old = p.age", "plain SET"),
+        refused("MERGE (:X)-[:R]->(:X)", "MERGE each node"),
     ],
     "patterns_after_writes": [
         refused("MATCH (p:Q) CREATE (p)-[:A]->(:M) RETURN COUNT { (p)-[:A]->() }", "two statements"),
@@ -193,7 +202,8 @@ RULE_CASES = {
         same(P + "WITH p ORDER BY p.name DESC RETURN collect(DISTINCT p.score), collect(p.name)"),
         same(P + "WITH p ORDER BY p.name DESC MATCH (p)-[:K]->() RETURN head(collect(p.name)), last(collect(p.name))"),
     ],
-    "skip_keeps_its_sort": [
+    "skip_needs_a_limit": [
+        same(P + "WITH p ORDER BY p.name LIMIT 2 RETURN p.score AS s ORDER BY s DESC SKIP 1"),
         same(P + "WITH p.name AS n, count(*) AS c ORDER BY n DESC SKIP 1 RETURN n ORDER BY c, size(n), n"),
         same(P + "WITH p ORDER BY p.name DESC LIMIT 3 WITH p SKIP 1 RETURN p.name ORDER BY p.name"),
     ],

@@ -117,10 +117,10 @@ def _keep(clause: Clause, variables: list[Variable]) -> None:
     clause.items += passed(variable for variable in variables if variable not in kept and not clause.star)
 
 
-@per_clause("WITH")
-def skip_keeps_its_sort(clause: Clause) -> None:
-    """Without a LIMIT, the planner drops the sort before a SKIP if another sort follows."""
-    if clause.order and clause.skip and not clause.limit:
+@per_clause("WITH", "RETURN")
+def skip_needs_a_limit(clause: Clause) -> None:
+    """Without one, the planner drops the sort before a SKIP, or skips in the wrong place."""
+    if clause.skip and not clause.limit:
         clause.limit = _NO_LIMIT
 
 

@@ -22,7 +22,7 @@ from ontology_tools.backends.embedded.dialect.tree import (
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import ENTITIES, TEMPORALS
+from ontology_tools.backends.embedded.dialect.types import ENTITIES, TEMPORALS, Type
 
 _EVERY_KEY, _LABELS = "", "(its labels)"
 _TWO_STATEMENTS = "Do the reading before the writing, or use two statements."
@@ -77,6 +77,30 @@ def _reads(expr: Expr) -> Iterator[tuple[Variable, str]]:
         yield from _reads(arg)
 
 
+@per_branch
+def on_match_reads_the_node(branch: list[Clause]) -> None:
+    """ON MATCH SET sees the node's properties as null. If the MERGE comes first, the node can be looked up before."""
+    clause = branch[0]
+    if clause.kind != "MERGE" or len(_elements(clause)) > 1:
+        return
+    (node,) = _elements(clause)
+    merged = node.value.variable
+    if not any(variable is merged for action in clause.on_match for variable, _ in _reads(action)):
+        return
+    found, aside = Variable("found", Type("node"), merged.labels, "OPTIONAL MATCH"), Aside()
+
+    def looked_up(value: Expr) -> Expr:
+        if value.op == "map":
+            return value.over(map(looked_up, value.args))
+        return aside(value.replace({merged.use: found.use}.get)) if merged in value.free() else value
+
+    clause.on_match = [action.over((action.args[0], *map(looked_up, action.args[1:]))) for action in clause.on_match]
+    pattern = Expr("chain", (Expr("node", node.args, node.value._replace(variable=found)),))
+    problem = refusal("ON MATCH SET that reads the node, when MERGE finds several", "Use a plain SET after the MERGE.")
+    only_one = guard(Doubt(problem), "WITH count(*) AS n WHERE n > 1")
+    branch[:0] = [Clause("OPTIONAL MATCH", [pattern]), only_one, Clause("WITH", items=aside.items)]
+
+
 @per_clause("MERGE")
 def merge_limits(clause: Clause) -> None:
     elements = _elements(clause)
@@ -114,11 +138,11 @@ def merge_on_numbers(statement: Statement) -> None:
         statement.guards.append(guard(Doubt(problem), question, pattern, stored, is_integer(stored)))
 
 
-@per_clause("SET")
+@per_clause("SET", "MERGE")
 def set_reads_its_own_result(clause: Clause) -> None:
     """Whether `SET n.a = 1, n.b = n.a` sees the old or the new value is not the same on both engines."""
     changed: set[tuple[Variable, str]] = set()
-    for action in clause.parts:
+    for action in clause.parts if clause.kind == "SET" else clause.on_match:
         for variable, key in _reads(action):
             if {(variable, key), (variable, _EVERY_KEY)} & changed or (
                 not key and any(v is variable for v, _ in changed)

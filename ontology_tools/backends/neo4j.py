@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import time
 import uuid
 from collections import defaultdict
@@ -22,6 +23,7 @@ T = TypeVar("T")
 _RETRY_DELAYS = (0.05, 0.3)
 _TERMINATE_DELAYS = (0, 0.02, 0.1, 0.5, 2)
 _FETCH_SIZE = 1000
+_IN_PARTS = re.compile(r"\bTRANSACTIONS\b|\bperiodic\.", re.IGNORECASE)
 _DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
 
 
@@ -47,8 +49,16 @@ class Neo4jBackend:
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         # Never retried: it commits by itself, perhaps in parts, so a lost answer may hide a commit.
-        with self._translating(bounds, committing=True):
-            return self._auto_commit(neo4j.WRITE_ACCESS, query, parameters, bounds)
+        try:
+            with self._translating(bounds, committing=True):
+                return self._auto_commit(neo4j.WRITE_ACCESS, query, parameters, bounds)
+        except QueryTimeoutError as error:
+            if not _IN_PARTS.search(query):
+                raise
+            raise QueryTimeoutError(
+                "The query was stopped at its time limit. It commits in parts, and those that had finished stay "
+                "written. Look at the graph before you run it again."
+            ) from error
 
     @contextmanager
     def transaction(self, bounds: Bounds = UNBOUNDED) -> Iterator[Transaction]:
@@ -236,6 +246,7 @@ def _connect(url: str, auth: Any) -> tuple[neo4j.Driver, str]:
     """A driver, and its address without any credentials that the URL held."""
     try:
         parts = urlsplit(url)
+        _ = parts.port, (parts.hostname or "").encode("idna")  # the driver would find these faults only on first use
         address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
         if auth is None and parts.username:
             auth = unquote(parts.username), unquote(parts.password or "")

@@ -48,7 +48,7 @@ class LiveCatalog:
         self._versions: tuple[Hashable, Hashable] | None = None
         self._untyped_queries = ""
         self._sample = NO_DATA
-        self._follows_data = self._outdated = False
+        self._follows_data = self._outdated = self._data_written = False
         self.refresh()
 
     @property
@@ -71,10 +71,21 @@ class LiveCatalog:
 
     def wrote(self, *, catalog: bool = True) -> None:
         """Note a write of our own, so that it shows at once."""
-        self.generation = next(self._generations)
+        self.generation, self._data_written = next(self._generations), True
         if catalog:
             with self._lock:  # or a refresh under way, which began before the write, would clear the flag
                 self._outdated = True
+
+    def learn_from_writes(self) -> bool:
+        """Refresh if our own writes have changed what the data says of types. Sampling costs less than a refresh."""
+        if not self._data_written:
+            return False
+        self._data_written = False
+        if self._resample() == self._sample:
+            return False
+        with suppress(BackendError):  # the last catalog stays, as it does for the watcher
+            self.refresh()
+        return True
 
     def refresh(self) -> bool:
         """Whether there is a new snapshot. If the graph cannot be read, raises and keeps the last one."""

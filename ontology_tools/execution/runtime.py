@@ -79,6 +79,9 @@ class Runtime:
     def prepare(self, caller: Caller, name: str, arguments: object) -> Call:
         catalog = self.catalog_for(caller, about=name)
         tool = catalog.resolve(name)
+        if any(parameter.guessed for parameter in tool.parameters) and self.live.learn_from_writes():
+            catalog = self.catalog_for(caller, about=name)
+            tool = catalog.resolve(name)
         if self.live.stale_for > TRUST_STALE_ROLES_FOR and not is_open(tool, self.policy.require_roles):
             raise BackendError(
                 f"{tool.name} is restricted, and its roles cannot be confirmed: the catalog is unreadable."
@@ -183,14 +186,17 @@ class Runtime:
             "origin": tool.origin,
             "graph": self.data.location,
         }
-        return Result(rows, truncated, _confidence(call), provenance, tool.name, call.notes, prose)
+        confidence = _confidence(call, is_empty=not (rows or truncated))
+        return Result(rows, truncated, confidence, provenance, tool.name, call.notes, prose, wrote=bool(tool.writes))
 
 
 def _as_python(kind: str, iso: str) -> dt.date:
     return (dt.date if kind == "date" else dt.datetime).fromisoformat(iso)
 
 
-def _confidence(call: Call) -> Confidence:
-    if any(parameter.guessed and parameter.type == NUMBER_OR_STRING for parameter in call.parameters):
+def _confidence(call: Call, *, is_empty: bool) -> Confidence:
+    """A value of the wrong type matches nothing, so an empty answer may be down to any guess."""
+    guesses = [parameter for parameter in call.parameters if parameter.guessed]
+    if any(guess.type == NUMBER_OR_STRING or (is_empty and not guess.bind) for guess in guesses):
         return "AMBIGUOUS"
     return "INFERRED" if call.tool.effects.ranked or any(each.embed for each in call.parameters) else "EXTRACTED"

@@ -130,7 +130,10 @@ def _search(view: ToolView, request: str, k: int) -> Result:
 
 
 def _plan(view: ToolView, goal: str, have: list[str] | None) -> Result:
-    plan = view.plan(goal, have or ())
+    try:
+        plan = view.plan(goal, have or (), runnable=True)
+    except ToolCallError:  # a chain with a step that cannot run here still tells the model what is missing
+        plan = view.plan(goal, have or ())
     rows = []
     for step in plan.steps:
         tool = view.tool(step.tool)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.server.support import REVISIONS, over_stdio
+from tests.server.support import REVISIONS, in_memory, over_stdio
 from tests.support.tools import SHOP
 
 pytestmark = pytest.mark.anyio
@@ -57,3 +57,13 @@ async def test_a_domain_is_a_toolset():
         assert list(await mcp.tools()) == ["my_orders"]
         assert await mcp.rows("my_orders") == []
         assert "There is no tool named" in await mcp.error("browse_category")
+
+
+async def test_a_plan_that_can_run_beats_a_cheaper_one_that_cannot(tmp_path):
+    tools = [
+        {"name": "cheap", "endpoint": "absent", "produces": ["Quote", "Rate"], "cost_per_call": 1},
+        {"name": "dear", "cypher_query": "RETURN 1", "produces": ["Quote"], "cost_per_call": 9},
+    ]
+    async with over_stdio(*in_memory(tmp_path / "t.json", *tools), "--search") as mcp:
+        steps = [step for goal in ("Quote", "Rate") for step in await mcp.rows("plan_tools", goal=goal)]
+    assert [(step["name"], step["runnable"]) for step in steps] == [("dear", True), ("cheap", False)]

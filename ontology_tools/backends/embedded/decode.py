@@ -16,11 +16,15 @@ from ontology_tools.errors import QueryError
 
 _EPOCH = dt.date(1970, 1, 1).toordinal()
 _UUID = pa.binary(16)
+_PLAIN = (pa.string(), pa.string_view(), pa.int64(), pa.float64(), pa.bool_(), pa.null())
 # What `__het_tag` means in a value of mixed type.
 _MIXED_FIELDS = ("__het_int", "__het_float", "__het_str", "__het_bool", "__het_list", "__het_map")
 
 
 def decode_table(table: pa.Table | pa.RecordBatch) -> list[dict[str, Any]]:
+    if all(kind in _PLAIN for kind in table.schema.types):
+        rows: list[dict[str, Any]] = table.to_pylist()
+        return rows
     names = table.schema.names
     return [dict(zip(names, row, strict=True)) for row in zip(*map(_column, table.columns), strict=True)]
 

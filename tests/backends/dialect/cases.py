@@ -78,6 +78,7 @@ RULE_CASES = {
     ],
     "all_properties": [same(CAST + "RETURN properties(p), m {.*, year: 0}"), same(P + "RETURN collect(p {.*}) AS x")],
     "entities_read_again": [
+        same("MATCH (a:Q), (b:Q) REMOVE a:P RETURN b"),
         same("MERGE (p:P {name: 'Ann'}) ON MATCH SET p.v = 1 RETURN p, properties(p)"),
         same("CREATE (x:X) WITH x MATCH (m:M {title: 'One'}) CREATE (x)-[:R]->(m) RETURN m"),
         same("MATCH t = (:P {name: 'Ann'})-[:K*1..2]->() RETURN t"),

@@ -122,6 +122,9 @@ def _refresh(columns: Columns, read: Read, *, only_labels: bool) -> None:
         else:
             queries.add(f"MATCH (x{_first(entity.labels)}) RETURN x")
     stored = {row["x"].id: row["x"] for query in queries for row in read(query, {})}
+    # A node may have been returned with a label that the statement took from it.
+    if not only_labels and any(isinstance(entity, Node) and entity.id not in stored for entity in entities):
+        stored |= {row["x"].id: row["x"] for row in read("MATCH (x) RETURN x", {})}
     for entity in entities:
         if current := stored.get(entity.id):
             entity.properties = current.properties

@@ -24,7 +24,8 @@ lint: .venv/dev .venv-frameworks/ready  ## ruff, mypy and the import layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy --python-executable .venv-frameworks/bin/python --cache-dir .venv-frameworks/mypy
+	$(BIN)/mypy -p ontology_tools.adapters --follow-imports silent \
+		--python-executable .venv-frameworks/bin/python --cache-dir .venv-frameworks/mypy
 	$(BIN)/lint-imports
 
 neo4j: .venv/dev  ## A throw-away Neo4j, in the foreground

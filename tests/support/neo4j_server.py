@@ -80,7 +80,8 @@ class Neo4jServer:
         command = [java(), "-Xmx2g", "--add-opens=java.base/java.nio=ALL-UNNAMED"]
         if self.quick:  # starts in half the time and runs slower: for tests, not benchmarks
             command += ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-        command += ["-cp", f"{jars(self.version)}/*", "org.neo4j.server.CommunityEntryPoint"]
+        entry_point = "CommunityEntryPoint" if self.version.startswith("5.") else "Neo4jCommunity"
+        command += ["-cp", f"{jars(self.version)}/*", f"org.neo4j.server.{entry_point}"]
         command += [f"--home-dir={self.home}", f"--config-dir={self.home}"]
         with (self.home / "console.log").open("w") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, stdin=subprocess.DEVNULL)

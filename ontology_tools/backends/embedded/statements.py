@@ -28,7 +28,7 @@ class Statements(ABC):
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         read = self._reader(bounds)
-        with _explaining(query):
+        with _explaining():
             return _run(translate(query, parameters), read, read, bounds.max_rows, one_cpu=self._one_cpu)
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
@@ -52,12 +52,12 @@ class Statements(ABC):
     def check(self, query: str, parameters: Mapping[str, Any]) -> None:
         translated = translate(query, parameters)
         if not translated.skip:
-            with _explaining(query):
+            with _explaining():
                 self._plan(translated.query, translated.parameters)
 
     def stream(self, query: str) -> Iterator[Row]:
         translated, read = translate(query, {}), self._reader(UNBOUNDED)
-        with _explaining(query):
+        with _explaining():
             translated.check(read, one_cpu=self._one_cpu)
             for rows in self._pages(translated.query, translated.parameters):
                 yield from translated.finish(rows, read)
@@ -87,7 +87,7 @@ class StagedTransaction:
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         translated, read = translate(query, parameters), partial(self._session, "read")
         execute = partial(self._session, "write") if effects_of(query).writes else read
-        with self._step(), _explaining(query):
+        with self._step(), _explaining():
             return _run(translated, execute, read, bounds.max_rows, one_cpu=self._one_cpu)
 
     def scan(self, selection: Selection) -> Subgraph:
@@ -132,8 +132,8 @@ def _run(translated: Translated, execute: Execute, read: Execute, most: int | No
 
 
 @contextmanager
-def _explaining(query: str) -> Iterator[None]:
+def _explaining() -> Iterator[None]:
     try:
         yield
     except EngineError as error:
-        raise QueryError(explain_failure(str(error), query)) from None
+        raise QueryError(explain_failure(str(error))) from None

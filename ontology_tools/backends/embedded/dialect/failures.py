@@ -68,7 +68,7 @@ def unless(failing: Expr, reason: str, value: Expr) -> Expr:
     return text("(CASE WHEN {0} THEN {1} END)", passes(failing, reason), value, type=value.type)
 
 
-def explain_failure(message: str, query: str = "") -> str:
+def explain_failure(message: str) -> str:
     """What to tell the user when the engine fails or panics on a translated statement."""
     if (planted := re.search(r"(?m)^\s*\(planted:(\w+)", message)) and planted[1] in _PLANTED:
         return _PLANTED[planted[1]]

@@ -38,6 +38,8 @@ class Server(NamedTuple):
     process: psutil.Process
     ready: float
     """Seconds from its start to its first right answer."""
+    megabytes: float
+    """Resident at that moment."""
 
 
 def toolbox_program():
@@ -83,7 +85,8 @@ def started(command, neo4j):
         process = subprocess.Popen([*command, "--port", str(port)], stdout=log, stderr=log, env=environment)
         try:
             asyncio.run(first_answer())
-            yield Server(url, psutil.Process(process.pid), time.perf_counter() - start)
+            ready, watched = time.perf_counter() - start, psutil.Process(process.pid)
+            yield Server(url, watched, ready, watched.memory_info().rss / 2**20)
         finally:
             process.terminate()
             process.wait()
@@ -138,6 +141,8 @@ def compare(ours_command, few_command, toolbox_command, neo4j):
         ready = statistics.median([*starts, ours.ready])
         detail = f"{ready:.2f} s against {theirs.ready:.2f} s"
         report(f"Ready at {MANY:,} tools, times sooner than Toolbox", theirs.ready / ready, at_least=4, detail=detail)
+        share, detail = ours.megabytes / theirs.megabytes, f"{ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB"
+        report("Memory when ready, as a share of Toolbox's", share, at_most=0.5, detail=detail)
 
         for server in (ours, theirs):
             calls_a_second(server, MANY, CLIENTS, WARM_UP_SECONDS)
@@ -145,6 +150,7 @@ def compare(ours_command, few_command, toolbox_command, neo4j):
         what, detail = f"Calls a second with {CLIENTS} clients", f"{our_rate:.0f} against {their_rate:.0f}"
         report(f"{what}, as a share of Toolbox's", our_rate / their_rate, at_least=0.7, detail=detail)
 
+        # Toolbox gives back much of its start's memory once it has run for a while, so both moments are shown.
         our_size, their_size = map(megabytes_after_listing, (ours, theirs))
         what, detail = "Memory after those calls and a full list", f"{our_size:.0f} MB against {their_size:.0f} MB"
         report(f"{what}, as a share of Toolbox's", our_size / their_size, at_most=0.5, detail=detail)

@@ -2,7 +2,7 @@ FROM python:3.12-slim AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/venv \
-    && /opt/venv/bin/pip install --no-cache-dir -c requirements/constraints.txt '.[server]'
+    && /opt/venv/bin/pip install --no-cache-dir -c requirements/constraints.txt '.[server,rdf]'
 
 FROM python:3.12-slim
 COPY --from=build /opt/venv /opt/venv

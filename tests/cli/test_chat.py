@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -60,7 +61,9 @@ def command(original, embedded_graph, model):
 @pytest.fixture
 def terminal(command):
     arguments = ["-m", "ontology_tools", *command, "--allow-writes"]
-    with pexpect.spawn(sys.executable, arguments, encoding="utf-8", timeout=60, dimensions=(40, 200)) as terminal:
+    # A test run in the background ignores SIGINT, and its children would too.
+    options = {"encoding": "utf-8", "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with pexpect.spawn(sys.executable, arguments, timeout=60, dimensions=(40, 200), **options) as terminal:
         terminal.expect_exact("> ")
         yield terminal
 

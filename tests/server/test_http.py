@@ -241,8 +241,9 @@ with ToolRegistry(catalog=":memory:", handlers={"echo": dict}) as registry:
 """
 
 
-def test_calls_are_spans_of_the_callers_trace():
+def test_calls_are_spans_of_the_callers_trace(monkeypatch):
     """In a process of its own, as a tracer provider can never be unset."""
+    monkeypatch.delenv("OTEL_SDK_DISABLED", raising=False)  # set to silence the frameworks
     output = subprocess.check_output([sys.executable, "-c", TRACED], text=True, cwd=ROOT)
     good, bad = map(json.loads, output.splitlines())
     assert (good["name"], good["context"]["trace_id"]) == ("execute_tool echo", "0x" + "a" * 32)

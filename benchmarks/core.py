@@ -46,7 +46,7 @@ def call_overhead(engine, registry, bare):
     define(registry, {"name": "works", "cypher_query": QUERY, "parameters": {"name": "string"}})
     assert registry.run("works", ARGUMENTS).rows == bare() != []
     actions = (lambda: registry.run("works", ARGUMENTS), bare)
-    side_by_side(*actions, rounds=2000 if engine == "Neo4j" else 100)  # warms the JVM
+    side_by_side(*actions, rounds=100 if engine == "Embedded" else 2000)  # warms the JVM
     ours, theirs = side_by_side(*actions, rounds=1000)
     detail = f"{ours * 1000:.2f} ms against {theirs * 1000:.2f} ms"
     report(f"{engine}: registry.run over the bare engine call", ours / theirs, at_most=1.15, detail=detail)
@@ -105,7 +105,9 @@ def on_neo4j(libraries):
 
         with ToolRegistry(driver, database="neo4j") as registry:
             registry.load(ART)
-            call_overhead("Neo4j", registry, bare)
+            call_overhead("Neo4j, the caller's driver", registry, bare)
+        with ToolRegistry(server.uri, auth=server.auth, database="neo4j") as registry:
+            call_overhead("Neo4j, a URL", registry, bare)
         scale("Neo4j", fresh_graph, libraries)
 
 

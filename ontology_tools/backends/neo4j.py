@@ -6,8 +6,9 @@ import re
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
@@ -16,7 +17,16 @@ from neo4j import exceptions
 
 from ontology_tools.backends import neo4j_batches
 from ontology_tools.backends.neo4j_values import from_driver, to_driver
-from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Changes, Rows, Selection, Subgraph, Transaction
+from ontology_tools.backends.protocol import (
+    UNBOUNDED,
+    AsyncRead,
+    Bounds,
+    Changes,
+    Rows,
+    Selection,
+    Subgraph,
+    Transaction,
+)
 from ontology_tools.errors import BackendError, OntologyToolsError, QueryError, QueryTimeoutError
 
 T = TypeVar("T")
@@ -24,6 +34,11 @@ _RETRY_DELAYS = (0.05, 0.3)
 _TERMINATE_DELAYS = (0, 0.02, 0.1, 0.5, 2)
 _FETCH_SIZE = 1000
 _IN_PARTS = re.compile(r"\bTRANSACTIONS\b|\bperiodic\.", re.IGNORECASE)
+_DRIVER_OPTIONS: dict[str, Any] = {
+    "connection_timeout": 10,
+    "notifications_min_severity": "OFF",
+    "telemetry_disabled": True,
+}
 _DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
 
 
@@ -33,7 +48,7 @@ class Neo4jBackend:
     def __init__(self, graph: Any, *, auth: Any = None, database: str | None = None) -> None:
         self._owns_driver = isinstance(graph, str)
         if self._owns_driver:
-            self._driver, address = _connect(graph, auth)
+            self._driver, address, self._async_driver = _connect(graph, auth)
         else:
             self._driver, address = graph, "the caller's Neo4j driver"
         self.location = f"{address} (database {database})" if database else address
@@ -46,6 +61,46 @@ class Neo4jBackend:
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         return self._retrying(lambda: self._auto_commit(neo4j.READ_ACCESS, query, parameters, bounds), bounds)
+
+    @asynccontextmanager
+    async def reading_on_loop(self) -> AsyncIterator[AsyncRead | None]:
+        """Threads that share the interpreter hand it over at every socket call, which trebles a read's CPU time."""
+        if not self._owns_driver:
+            yield None
+            return
+        driver = self._async_driver()
+        session_for = partial(driver.session, default_access_mode=neo4j.READ_ACCESS, **self._session_options)
+        idle: dict[int, list[neo4j.AsyncSession]] = defaultdict(list)
+
+        async def attempt(query: neo4j.Query, parameters: Mapping[str, Any], most: int | None) -> Rows:
+            size = _fetch_size(most)
+            async with AsyncExitStack() as closing:
+                session = await closing.enter_async_context(
+                    idle[size].pop() if idle[size] else session_for(fetch_size=size)
+                )
+                with _sending():
+                    result = await session.run(query, to_driver(parameters))
+                records = await result.fetch(size) if most else [record async for record in result]
+                await result.consume()
+                closing.pop_all()
+            idle[size].append(session)
+            return _cut(list(_decoded(result.keys(), records)), most)
+
+        async def read(query: str, parameters: Mapping[str, Any], bounds: Bounds) -> Rows | None:
+            with self._translating(bounds):
+                try:
+                    return await attempt(neo4j.Query(query, None, bounds.timeout), parameters, bounds.max_rows)
+                except _DRIVER_ERRORS as error:
+                    if _is_transient(error):
+                        return None
+                    raise
+
+        async with driver:
+            try:
+                yield read
+            finally:
+                for session in itertools.chain(*idle.values()):
+                    await session.close()
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         # Never retried: it commits by itself, perhaps in parts, so a lost answer may hide a commit.
@@ -89,7 +144,8 @@ class Neo4jBackend:
 
     def stream(self, query: str) -> Iterator[dict[str, Any]]:
         with self._translating(), self._session(neo4j.READ_ACCESS) as session:
-            yield from _decoded(session.run(query))
+            result = session.run(query)
+            yield from _decoded(result.keys(), result)
 
     def names(self) -> tuple[Sequence[str], Sequence[str]]:
         (row,) = self.run(
@@ -135,8 +191,7 @@ class Neo4jBackend:
 
     def _auto_commit(self, mode: str, query: str, parameters: Mapping[str, Any] | None, bounds: Bounds) -> Rows:
         """One round trip, where a managed transaction takes three."""
-        fetch_size = _FETCH_SIZE if bounds.max_rows is None else bounds.max_rows + 1
-        with self._stoppable(bounds) as metadata, self._reused_session(mode, fetch_size) as session:
+        with self._stoppable(bounds) as metadata, self._reused_session(mode, _fetch_size(bounds.max_rows)) as session:
             statement = neo4j.Query(query, metadata, bounds.timeout)
             return _rows(lambda: session.run(statement, to_driver(parameters or {})), bounds.max_rows)
 
@@ -173,7 +228,7 @@ class Neo4jBackend:
                 try:
                     return attempt()
                 except _DRIVER_ERRORS as error:
-                    if not error.is_retryable() or "Memory" in (getattr(error, "code", None) or ""):
+                    if not _is_transient(error):
                         raise
                     time.sleep(delay)
             return attempt()
@@ -227,23 +282,40 @@ class _Transaction:
         self.keep = False
 
 
-def _rows(start: Callable[[], neo4j.Result], max_rows: int | None) -> Rows:
+def _is_transient(error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
+    return error.is_retryable() and "Memory" not in (getattr(error, "code", None) or "")
+
+
+def _fetch_size(max_rows: int | None) -> int:
+    return _FETCH_SIZE if max_rows is None else max_rows + 1
+
+
+@contextmanager
+def _sending() -> Iterator[None]:
     try:
-        result = start()
+        yield
     except (TypeError, ValueError, OverflowError) as error:
         raise QueryError(f"A parameter cannot be sent to Neo4j: {error}") from error
-    rows = list(itertools.islice(_decoded(result), None if max_rows is None else max_rows + 1))
+
+
+def _rows(start: Callable[[], neo4j.Result], max_rows: int | None) -> Rows:
+    with _sending():
+        result = start()
+    rows = list(itertools.islice(_decoded(result.keys(), result), None if max_rows is None else max_rows + 1))
     result.consume()
+    return _cut(rows, max_rows)
+
+
+def _cut(rows: list[dict[str, Any]], max_rows: int | None) -> Rows:
     return Rows(rows[:max_rows], truncated=max_rows is not None and len(rows) > max_rows)
 
 
-def _decoded(result: neo4j.Result) -> Iterator[dict[str, Any]]:
-    columns = result.keys()
-    return (dict(zip(columns, map(from_driver, record), strict=True)) for record in result)
+def _decoded(columns: Sequence[str], records: Iterable[neo4j.Record]) -> Iterator[dict[str, Any]]:
+    return (dict(zip(columns, map(from_driver, record), strict=True)) for record in records)
 
 
-def _connect(url: str, auth: Any) -> tuple[neo4j.Driver, str]:
-    """A driver, and its address without any credentials that the URL held."""
+def _connect(url: str, auth: Any) -> tuple[neo4j.Driver, str, Callable[[], neo4j.AsyncDriver]]:
+    """A driver, its address without any credentials that the URL held, and a maker of async ones like it."""
     try:
         parts = urlsplit(url)
         _ = parts.port, (parts.hostname or "").encode("idna")  # the driver would find these faults only on first use
@@ -253,10 +325,8 @@ def _connect(url: str, auth: Any) -> tuple[neo4j.Driver, str]:
         elif auth is None and "NEO4J_PASSWORD" in os.environ:
             user = os.environ.get("NEO4J_USERNAME") or os.environ.get("NEO4J_USER") or "neo4j"
             auth = user, os.environ["NEO4J_PASSWORD"]
-        driver = neo4j.GraphDatabase.driver(
-            address, auth=auth, connection_timeout=10, notifications_min_severity="OFF", telemetry_disabled=True
-        )
+        driver = neo4j.GraphDatabase.driver(address, auth=auth, **_DRIVER_OPTIONS)
     except (ValueError, exceptions.ConfigurationError):
         # The cause may quote the URL, password and all.
         raise BackendError("The Neo4j URL is not valid. Write it like bolt://localhost:7687.") from None
-    return driver, address
+    return driver, address, partial(neo4j.AsyncGraphDatabase.driver, address, auth=auth, **_DRIVER_OPTIONS)

@@ -5,8 +5,8 @@ a graph that cannot be reached or used raises `BackendError`. No engine's own ex
 """
 
 import threading
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -118,6 +118,18 @@ class Transaction(Reader, Protocol):
 
     def rollback(self) -> None:
         """Discard everything when the block ends, instead of committing it."""
+
+
+AsyncRead = Callable[[str, Mapping[str, Any], Bounds], Awaitable[Rows | None]]
+"""As `Backend.run`, and stopped by cancelling its task. None means that it failed in a way that `run` may get past."""
+
+
+@runtime_checkable
+class ReadsOnLoop(Protocol):
+    """A backend that can also read without a thread."""
+
+    def reading_on_loop(self) -> AbstractAsyncContextManager[AsyncRead | None]:
+        """For the running event loop alone. Gives None if this graph cannot be read so."""
 
 
 @runtime_checkable

@@ -9,6 +9,7 @@ from ontology_tools.catalog.reading import read_tools
 from ontology_tools.catalog.snapshot import TOOL_LINKS, Catalog
 from ontology_tools.catalog.stored import StoredCatalog, name_of, value_of
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.collector import collector_paused
 
 
 class Edition:
@@ -23,7 +24,8 @@ class Edition:
     def whole(self) -> Catalog:
         with self._lock:
             if isinstance(self._source, StoredCatalog):
-                self._source = assemble(self._source, self._sample)
+                with collector_paused():
+                    self._source = assemble(self._source, self._sample)
             return self._source
 
     def enough_for(self, name: str) -> Catalog:

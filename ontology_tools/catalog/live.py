@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Hashable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from ontology_tools.backends.protocol import Backend, Subgraph
 from ontology_tools.backends.schema import NO_DATA, Schema
@@ -15,6 +15,7 @@ from ontology_tools.catalog.inference import sample_for
 from ontology_tools.catalog.migrations import refuse_newer_format
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.stored import StoredCatalog, value_of
+from ontology_tools.collector import collector_paused
 from ontology_tools.errors import BackendError, OntologyToolsError
 
 log = logging.getLogger("ontology_tools")
@@ -144,6 +145,10 @@ class LiveCatalog:
         if versions == self._versions:
             return False
         self.generation = next(self._generations)
+        with collector_paused() if self._scanned is None else nullcontext():  # later, calls run meanwhile
+            return self._rebuild(versions)
+
+    def _rebuild(self, versions: tuple[Hashable, Hashable]) -> bool:
         scanned = self._scanned
         if scanned is None or self._versions is None or versions[0] != self._versions[0]:
             scanned = self._settled_scan(versions[0])

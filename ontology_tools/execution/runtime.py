@@ -4,13 +4,14 @@ import asyncio
 import datetime as dt
 import hashlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.protocol import Bounds, Cancellation, Rows
+from ontology_tools.backends.protocol import AsyncRead, Bounds, Cancellation, ReadsOnLoop, Rows
 from ontology_tools.backends.values import Temporal
 from ontology_tools.catalog.access import is_open, visible_to
 from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES
@@ -59,6 +60,7 @@ class Runtime:
         self.live, self.data, self.policy = live, live.data, policy
         self._embed = embed
         self._cache = ResultCache(cache_bytes)
+        self._loop_readers: dict[asyncio.AbstractEventLoop, AsyncRead | None] = {}
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="tool")
 
     def catalog_for(self, caller: Caller, about: str | None = None) -> Catalog:
@@ -129,12 +131,29 @@ class Runtime:
                 return self._result(call, await acall_handler(handler, values, call.limits))
             finally:
                 self._after_handler(call.tool)
+        tool = call.tool
+        is_plain_read = not (tool.writes or tool.cache_ttl or any(parameter.embed for parameter in call.parameters))
+        if is_plain_read and (read := self._loop_readers.get(loop)):
+            bounds = Bounds(call.limits.timeout, call.limits.max_rows)
+            if (rows := await read(tool.cypher_query or "", self._values(call, Temporal), bounds)) is not None:
+                return self._result(call, rows)
         cancellation = Cancellation()
         try:
             return await loop.run_in_executor(self._threads, self.execute, call, cancellation)
         except asyncio.CancelledError:
             threading.Thread(target=cancellation.request, name="cancel").start()  # it talks to the engine
             raise
+
+    @asynccontextmanager
+    async def reading_on_loop(self) -> AsyncIterator[None]:
+        """For one who owns the event loop, as `serve` does: meanwhile, plain reads on it need no thread."""
+        loop = asyncio.get_running_loop()
+        async with self.data.reading_on_loop() if isinstance(self.data, ReadsOnLoop) else nullcontext() as read:
+            self._loop_readers[loop] = read
+            try:
+                yield
+            finally:
+                del self._loop_readers[loop]
 
     def close(self) -> None:
         self.live.close()

@@ -16,12 +16,12 @@ from starlette.requests import HTTPConnection
 from ontology_tools.errors import BackendError, QueryError, QueryTimeoutError, ToolCallError, UnknownToolError
 from ontology_tools.execution.result import Result
 from ontology_tools.server.auth import Unauthenticated, Verifier
+from ontology_tools.server.startup import calls_log
 from ontology_tools.view import ToolView, caller_of, with_caller
 
 __all__ = ["MAX_CALLS", "Busy", "Gate", "Identity", "Unauthenticated"]
 
 MAX_CALLS = 64
-calls_log = logging.getLogger("ontology_tools.calls")
 _NAME_LOGGED = 100
 _tracer = trace.get_tracer("ontology_tools")
 

@@ -1,15 +1,13 @@
 """Running the server as a process of its own, until it is told to stop."""
 
 import asyncio
-import gc
-import logging
 import os
 import signal
 import socket
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from typing import Any
 
 import uvicorn
@@ -18,38 +16,15 @@ from mcp.server.stdio import stdio_server
 from starlette.applications import Starlette
 
 from ontology_tools.errors import BackendError
-from ontology_tools.server.gate import Gate, calls_log
+from ontology_tools.server.gate import Gate
 from ontology_tools.server.protocol import Context, ToolServer
-from ontology_tools.view import ToolView
+from ontology_tools.view import ToolView, runtime_of
 
 GRACE = 8
 """Seconds that calls under way get to finish. Docker kills a container 10 s after asking it to stop."""
 _KEEP_ALIVE = 75
 """Above the 60 s for which load balancers commonly keep a connection, or they would send calls down closed ones."""
 _DRAIN_STEP = 0.05
-
-
-def log_to_stderr(level: str) -> None:
-    """Calls are logged as bare JSON lines. The Neo4j driver stays quiet, as its debug lines hold argument values."""
-    prose = logging.StreamHandler()
-    prose.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    for name in ("ontology_tools", "mcp", "uvicorn"):
-        logger = logging.getLogger(name)
-        logger.setLevel(level.upper() if name == "ontology_tools" or level != "info" else logging.WARNING)
-        logger.addHandler(prose)
-    calls_log.addHandler(logging.StreamHandler())
-    calls_log.propagate = False
-
-
-@contextmanager
-def starting() -> Iterator[None]:
-    """What is built here stays, and the collector would otherwise spend half of the start going over it."""
-    gc.disable()
-    try:
-        yield
-        gc.freeze()
-    finally:
-        gc.enable()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -60,8 +35,12 @@ def listen(host: str, port: int) -> socket.socket:
         raise BackendError(f"Cannot listen on {host}, port {port}: {reason}. See --host and --port.") from None
 
 
-def serve_http(app: Starlette, listener: socket.socket) -> None:
+def serve_http(view: ToolView, app: Starlette, listener: socket.socket) -> None:
     class Server(uvicorn.Server):
+        async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+            async with runtime_of(view).reading_on_loop():
+                await super().serve(sockets)
+
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             app.state.end_streams()
             await super().shutdown(sockets)

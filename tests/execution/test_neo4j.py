@@ -1,11 +1,13 @@
 """What only Neo4j has: drivers, credentials, procedures, restarts."""
 
 import asyncio
+import threading
 import time
 
 import pytest
 
 from ontology_tools import BackendError, ToolCallError, ToolRegistry
+from ontology_tools.view import runtime_of
 from tests.conftest import require_java
 from tests.support.neo4j_server import running_neo4j
 from tests.support.tools import define
@@ -97,3 +99,27 @@ def test_a_restart_needs_no_restart_of_ours(request, open_registry):
         assert [tool.name for tool in registry.tools()] == ["one"]
         server.start()
         assert (registry.run("one").rows, registry.refresh()) == ([{"one": 1}], False)
+
+
+def test_reads_on_the_event_loop_answer_as_threads_do(neo4j_graph, open_registry):
+    registry = open_registry(neo4j_graph)
+    queries = {
+        "cut": "UNWIND range(1, 100000) AS i RETURN i",
+        "values": "RETURN date($day) AS day, [duration('P1D')] AS spans",
+        "failing": "UNWIND [1, 0] AS i RETURN 1 / i AS n",
+    }
+    define(registry, *({"name": name, "cypher_query": query} for name, query in queries.items()))
+
+    async def answers():
+        calls = (registry.arun(name, {"day": "2025-09-04"} if name == "values" else {}) for name in [*queries] * 2)
+        return [repr(each) for each in await asyncio.gather(*calls, return_exceptions=True)]
+
+    async def on_loop():
+        async with runtime_of(registry).reading_on_loop():
+            return await answers(), await answers()
+
+    threads_before = set(threading.enumerate())
+    first, again = asyncio.run(on_loop())
+    assert not any(thread.name.startswith("tool") for thread in set(threading.enumerate()) - threads_before)
+    assert first == again == asyncio.run(answers())
+    assert "truncated=True" in first[0] and "/ by zero" in first[2]

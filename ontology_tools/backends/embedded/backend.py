@@ -13,9 +13,10 @@ from ontology_tools.backends import MEMORY
 from ontology_tools.backends.embedded.folder import EMPTY, Folder
 from ontology_tools.backends.embedded.limits import Limits
 from ontology_tools.backends.embedded.pool import Pool, engine_is_installed, require_engine
-from ontology_tools.backends.embedded.replies import ONE_CPU, Columns, collector_paused
+from ontology_tools.backends.embedded.replies import ONE_CPU, Columns
 from ontology_tools.backends.embedded.statements import Execute, Row, StagedTransaction, Statements
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Selection, Subgraph, Transaction
+from ontology_tools.collector import collector_paused
 from ontology_tools.errors import BackendError
 
 if TYPE_CHECKING:

@@ -1,9 +1,6 @@
 """What a worker sends besides rows. It lives here so that the parent need import neither the engine nor Arrow."""
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Subgraph
@@ -29,15 +26,3 @@ class Columns(NamedTuple):
             dict(zip(self.nodes[0], map(Node, *self.nodes), strict=True)),
             dict(zip(self.edges[0], map(Edge, *self.edges), strict=True)),
         )
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Looking for cycles among a large scan's new objects takes longer than making them, and finds none."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()

@@ -9,8 +9,9 @@ from typing import Any
 
 from ontology_tools.backends.embedded.dialect import Translated, explain_failure, translate
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.embedded.replies import Columns, EngineError, collector_paused
+from ontology_tools.backends.embedded.replies import Columns, EngineError
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Changes, Rows, Selection, Subgraph, Transaction
+from ontology_tools.collector import collector_paused
 from ontology_tools.errors import BackendError, QueryError
 from ontology_tools.syntax.effects import effects_of
 

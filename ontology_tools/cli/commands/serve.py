@@ -63,7 +63,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the tools over MCP."""
-    from ontology_tools.server import client_config, create_app, reloading, running
+    from ontology_tools.server import client_config, reloading, startup
 
     auth = _given(tokens=tokens, issuer=issuer, audience=audience, jwks_url=jwks_url, roles_claim=roles_claim)
     site = _given(allow_hosts=allow_host, allow_origins=allow_origin, max_body_bytes=max_body_bytes)
@@ -83,12 +83,14 @@ def serve(
         options = asdict(session) | calls | {"search": search, "watch": watch, "log_level": log_level}
         return print_json(client_config.stdio_entry(print_config, options))
 
-    running.log_to_stderr(log_level or Level.info)
+    startup.log_to_stderr(log_level or Level.info)
     stamps = reloading.stamps(files)
-    with running.starting():
+    with startup.starting():
         registry = session.registry()
         view = _strangers_view(session, registry) if is_public and not auth else session.view(registry)
         count = len(view.offered())
+    from ontology_tools.server import create_app, running
+
     if faulty := sorted({finding.tool for finding in registry.catalog.findings if finding.severity == "error"}):
         say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
     with reloading.reloading(registry, files, stamps) if watch else nullcontext():
@@ -98,7 +100,7 @@ def serve(
         app = create_app(view, search=search, **auth, **site, **calls)
         listener = running.listen(host, port)
         say(f"Serving MCP at {_url(host, listener.getsockname()[1])} (tools: {count}).")
-        return running.serve_http(app, listener)
+        return running.serve_http(view, app, listener)
 
 
 def _check_access(session: Session, hosts: list[str], *, authenticates: bool, no_auth: bool) -> bool:

@@ -18,7 +18,7 @@ from ontology_tools.operations.check import trial_obstacle
 from ontology_tools.server.console.browsing import as_typed, inputs, shown_result
 from ontology_tools.server.console.pictures import cluster_colours
 from ontology_tools.server.console.viewer import Viewer
-from ontology_tools.server.gate import calls_log
+from ontology_tools.server.startup import calls_log
 
 _LISTED = 100
 """Of each kind of finding. The commands print them all."""

@@ -15,7 +15,7 @@ test: .venv/dev  ## The test suite, on both engines
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 test-frameworks: $(FRAMEWORKS:%=.venv-%/ready)  ## The adapters, in the environments that their frameworks need
-	for name in $(FRAMEWORKS); do REQUIRED_FRAMEWORKS=$$name .venv-$$name/bin/pytest tests/adapters -m "not neo4j" || exit; done
+	for name in $(FRAMEWORKS); do REQUIRED_FRAMEWORKS=$$name .venv-$$name/bin/pytest -rfE tests/adapters -m "not neo4j" || exit; done
 
 test-latest-neo4j: .venv/dev  ## The engine tests on the newest Neo4j, which needs JAVA_HOME at Java 21 or later
 	$(BIN)/pytest --neo4j-version latest -m neo4j tests/backends tests/catalog tests/execution tests/operations

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ontology_tools.errors import DefinitionError
-from ontology_tools.formats.document import Document, FileFault
+from ontology_tools.formats.document import Document, FileFault, read_text
 
 MAX_FILE_BYTES = 100 * 1024 * 1024
 _RDF = "rdf_file"
@@ -27,17 +27,10 @@ def read_file(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Document:
     """Whatever is wrong inside the file is in the document's `faults`."""
     read = _function(path, "read")
     try:
-        if (size := path.stat().st_size) > max_bytes:
-            raise DefinitionError(f"{path} has {size:,} bytes, over the limit of {max_bytes:,}. Split it.")
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_text(path, max_bytes, "Save the file as UTF-8.")
         if text.lstrip().startswith("```"):
             raise FileFault(1, "The file starts with a Markdown code fence. Remove the ``` lines.")
         document: Document = read(text) if text.strip() else Document(blank=True)
-    except OSError as error:
-        raise DefinitionError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        return Document(faults=[FileFault(line, "This is not UTF-8 text. Save the file as UTF-8.")])
     except FileFault as fault:
         return Document(faults=[fault])
     return document

@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ontology_tools.errors import DefinitionError, did_you_mean
-from ontology_tools.formats.document import FileFault
+from ontology_tools.errors import did_you_mean
+from ontology_tools.formats.document import FileFault, read_text
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50
@@ -35,16 +35,7 @@ class _Row(NamedTuple):
 
 def read_table(path: Path, key_names: Collection[str], max_bytes: int) -> Table:
     """The header is the first row to hold one of `key_names`, which also shows the delimiter. Raises a FileFault."""
-    try:
-        if (size := path.stat().st_size) > max_bytes:
-            raise DefinitionError(f"{path} has {size:,} bytes, over the limit of {max_bytes:,}. Split it.")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise DefinitionError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise FileFault(line, 'This is not UTF-8 text. Save the sheet as "CSV UTF-8".') from None
-    return parse_table(text, key_names)
+    return parse_table(read_text(path, max_bytes, 'Save the sheet as "CSV UTF-8".'), key_names)
 
 
 def parse_table(text: str, key_names: Collection[str]) -> Table:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ontology_tools.catalog.coercion import shown
@@ -21,6 +22,18 @@ class FileFault(DefinitionError):
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.problem}"
+
+
+def read_text(path: Path, max_bytes: int, remedy: str) -> str:
+    """`remedy` says how to save this kind of file as UTF-8."""
+    try:
+        if (size := path.stat().st_size) > max_bytes:
+            raise DefinitionError(f"{path} has {size:,} bytes, over the limit of {max_bytes:,}. Split it.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise DefinitionError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise FileFault(error.object.count(b"\n", 0, error.start) + 1, f"This is not UTF-8 text. {remedy}") from None
 
 
 class Declaration(NamedTuple):

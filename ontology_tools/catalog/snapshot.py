@@ -48,6 +48,11 @@ class Catalog:
         """The tools that are not deprecated: the only ones to offer, find or plan with."""
         return {name: tool for name, tool in self.tools.items() if not tool.deprecated}
 
+    @cached_property
+    def faulty(self) -> list[str]:
+        """Owner only: the sorted names of the tools that were left out."""
+        return sorted({finding.tool for finding in self.findings if finding.severity == "error"})
+
     def resolve(self, name: str) -> Tool:
         """The tool with this name or alias."""
         if tool := self.tools.get(self.aliases.get(name, name)):

@@ -103,7 +103,7 @@ def export(
     say(f"Wrote {'the graph' if data else f'{len(registry.catalog.tools)} tools'} to {path}.")
     if others := sorted(file.name for file in set(path.glob("*.cypher")).difference(written)):
         say(f"The folder also holds {', '.join(others)}, which a load of it would read too.", style="yellow")
-    faulty = sorted({finding.tool for finding in registry.catalog.findings if finding.severity == "error"})
+    faulty = registry.catalog.faulty
     if faulty and not data:
         say(f"Left out as faulty: {', '.join(faulty)}. `check` says why, and --data keeps them.", style="yellow")
 

@@ -91,7 +91,7 @@ def serve(
         count = len(view.offered())
     from ontology_tools.server import create_app, running
 
-    if faulty := sorted({finding.tool for finding in registry.catalog.findings if finding.severity == "error"}):
+    if faulty := registry.catalog.faulty:
         say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
     with reloading.reloading(registry, files, stamps) if watch else nullcontext():
         if not http:

@@ -41,7 +41,7 @@ def list_tools(
         print_table([_summary(view, tool) for tool in tools])
     else:
         say("There are no tools to list.")
-    if faulty := sorted({finding.tool for finding in view.catalog.findings if finding.severity == "error"}):
+    if faulty := view.catalog.faulty:
         say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
 
 

@@ -10,10 +10,10 @@ from benchmarks.measure import report, seconds
 from ontology_tools import ToolRegistry
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Edge, Node
-from ontology_tools.ontology.clusters import grouping_of
+from ontology_tools.insight.clusters import grouping_of
 from ontology_tools.view import runtime_of
 from tests.discovery.support import catalog_of, tool
-from tests.ontology.support import agreement, declared_tools, edges_of, planted, stripped
+from tests.insight.support import agreement, declared_tools, edges_of, planted, stripped
 from tests.support.neo4j_server import running_neo4j
 from tests.support.tools import ART, SHOP, define
 

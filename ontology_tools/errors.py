@@ -32,6 +32,10 @@ class BackendError(OntologyToolsError):
     """The graph cannot be reached or used, or the host is set up wrongly. The operator can fix it."""
 
 
+class ForbiddenError(BackendError):
+    """The database user lacks a right."""
+
+
 class MissingExtraError(BackendError):
     """An optional dependency is not installed."""
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self
 from ontology_tools.backends import MEMORY, open_backend
 from ontology_tools.backends.memory import MemoryBackend
 from ontology_tools.backends.protocol import Backend
-from ontology_tools.catalog.live import LiveCatalog
 from ontology_tools.catalog.snapshot import Finding
 from ontology_tools.discovery.embeddings import Embedder
 from ontology_tools.environment import options_from_environment
@@ -17,15 +16,16 @@ from ontology_tools.execution.policy import Handler, Policy
 from ontology_tools.execution.result import Result
 from ontology_tools.execution.runtime import Caller, Runtime
 from ontology_tools.formats import MAX_FILE_BYTES
-from ontology_tools.operations import check, export, load, maintain, query
+from ontology_tools.operations import check, export, load, query
 from ontology_tools.operations.reconcile import LoadReport
 from ontology_tools.progress import Progress, silent
+from ontology_tools.store import CatalogStore
 from ontology_tools.view import ToolView, as_names, with_caller
 
 if TYPE_CHECKING:
-    from ontology_tools.ontology.analysis import Analysis
-    from ontology_tools.ontology.generation import Generation
-    from ontology_tools.ontology.inference import Inference
+    from ontology_tools.generation.generate import Generation
+    from ontology_tools.insight.analysis import Analysis
+    from ontology_tools.insight.derived_edges import Inference
     from ontology_tools.operations.upsert import ImportReport
 
 Location = str | os.PathLike[str]
@@ -93,7 +93,9 @@ class ToolRegistry(ToolView):
                 store = backend(catalog, catalog_auth, catalog_database)
             embedder = Embedder(embeddings, progress=progress) if semantic or embeddings is not None else None
             embed = embedder.embed_query if embedder else None
-            runtime = Runtime(LiveCatalog(store, data), policy, embed, cache_bytes)
+            self._store = CatalogStore(store, data)
+            self._store.live.read_first()
+            runtime = Runtime(self._store, policy, embed, cache_bytes)
             opened.callback(runtime.close)
             self._opened = opened.pop_all()
         super().__init__(runtime, embedder, Caller(context=dict(context or {})))
@@ -147,9 +149,9 @@ class ToolRegistry(ToolView):
             from ontology_tools.operations import moving
 
             files = [Path(path) for path in paths]
-            return moving.load_graph(self._runtime.live, files, dry_run=dry_run, progress=self._progress)
+            return moving.load_graph(self._store, files, dry_run=dry_run, progress=self._progress)
         return load.load(
-            self._runtime.live,
+            self._store,
             [Path(path) for path in paths],
             library=library,
             dry_run=dry_run,
@@ -166,18 +168,18 @@ class ToolRegistry(ToolView):
         return check.check(self._runtime, names, portable=portable, progress=self._progress)
 
     def remove(self, *names: str) -> list[str]:
-        return maintain.remove(self._runtime.live, names)
+        return self._store.remove(names)
 
     def migrate(self, *, dry_run: bool = False) -> list[str]:
         """Apply the pending migrations, as the first `load` would, and name them."""
-        return maintain.migrate(self._runtime.live, dry_run=dry_run)
+        return self._store.migrate(dry_run=dry_run)
 
     def export(self, path: Location, *, data: bool = False, force: bool = False) -> list[Path]:
         """Write the tools as a file or a folder of files or, with `data`, the whole graph as `.jsonl`."""
         if data:
             from ontology_tools.operations import moving
 
-            moving.export_graph(self._runtime.live, Path(path), force=force, progress=self._progress)
+            moving.export_graph(self._store, Path(path), force=force, progress=self._progress)
             return [Path(path)]
         return export.export_tools(self.catalog, Path(path), force=force)
 
@@ -200,7 +202,7 @@ class ToolRegistry(ToolView):
         from ontology_tools.operations.importing import import_csv
 
         return import_csv(
-            self._runtime.live,
+            self._store,
             Path(path),
             label=label,
             key=key,
@@ -226,20 +228,19 @@ class ToolRegistry(ToolView):
         scope: str | None = None,
     ) -> "Generation":
         """Write tool files, for a person to review and load, from the data's own schema or from an ontology."""
-        from ontology_tools.ontology.generation import generate
+        from ontology_tools.generation.generate import generate
 
         chosen: dict[str, Any] = {"include": as_names(include), "exclude": as_names(exclude), "keys": keys}
-        return generate(self._runtime.live, out, ontology=ontology, scope=scope, progress=self._progress, **chosen)
+        return generate(self._store, out, ontology=ontology, scope=scope, progress=self._progress, **chosen)
 
     def infer(self, *, dry_run: bool = False, clear: bool = False) -> "Inference":
         """Derive edges from the tools' queries or, with `clear`, remove those that were derived."""
-        from ontology_tools.ontology.inference import infer
+        from ontology_tools.insight.derived_edges import infer
 
-        return infer(self._runtime.live, dry_run=dry_run, clear=clear, progress=self._progress)
+        return infer(self._store, dry_run=dry_run, clear=clear, progress=self._progress)
 
     def analyze(self, *, hub_percentile: float = 80) -> "Analysis":
         """Clusters, hubs, gaps and surprises."""
-        from ontology_tools.ontology.analysis import analyze
+        from ontology_tools.insight.analysis import analyze
 
-        live = self._runtime.live
-        return analyze(live.current, live.data, store=live.store, hub_percentile=hub_percentile)
+        return analyze(self._store.catalog, self._store, hub_percentile=hub_percentile)

@@ -12,6 +12,8 @@ from ontology_tools import ToolRegistry
 from ontology_tools.backends import open_backend
 from tests.support import neo4j_server as servers
 
+pytest_plugins = ["tests.support.films"]
+
 for variable in list(os.environ):
     if variable.startswith(("NEO4J_", "ONTOLOGY_TOOLS_")):
         del os.environ[variable]

@@ -32,7 +32,7 @@ async def achoose(view: ToolView, requests: Sequence[str], k: int) -> list[Tool]
 
 
 def refresh(view: ToolView) -> None:
-    was_failing = runtime_of(view).live.failure
+    was_failing = runtime_of(view).live.freshness.failure
     try:
         view.refresh()
     except OntologyToolsError as error:

@@ -13,7 +13,6 @@ from ontology_tools.adapters._langchain_tool import ViewOfContext, structured_to
 from ontology_tools.backends import MEMORY
 from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.errors import DefinitionError, UnknownToolError
-from ontology_tools.operations.maintain import add
 from ontology_tools.registry import ToolRegistry
 from ontology_tools.view import ToolView, runtime_of
 
@@ -43,7 +42,7 @@ def load_tools_from_ontology(driver: Any, **options: Any) -> list[StructuredTool
         if finding.severity == "error":
             log.warning("The tool '%s' is faulty and is left out. %s", finding.tool, finding.message)
     if not registry.catalog.tools:
-        log.warning("There are no tools in %s.", runtime_of(registry).live.store.location)
+        log.warning("There are no tools in %s.", runtime_of(registry).store.graph.location)
     return tools(registry)
 
 
@@ -52,7 +51,7 @@ def create_tool_from_config(tool_config: Mapping[str, Any], driver: Any, **optio
     defined = tool_from_config(tool_config)
     options["catalog"] = MEMORY
     registry = _closed_when_dropped(ToolRegistry(driver, **options))
-    add(runtime_of(registry).live, defined)
+    runtime_of(registry).store.add(defined)
     try:
         return structured_tool(registry, registry.tool(defined.name))
     except UnknownToolError as error:

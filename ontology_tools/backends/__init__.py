@@ -23,7 +23,7 @@ def open_backend(
     if isinstance(graph, Backend):
         return graph
     if is_url(graph) or _is_instance(graph, "neo4j", "Driver"):
-        from ontology_tools.backends.neo4j import Neo4jBackend
+        from ontology_tools.backends.neo4j.backend import Neo4jBackend
 
         return Neo4jBackend(graph, auth=auth, database=database)
     if isinstance(graph, str | os.PathLike) or _is_instance(graph, "graphforge", "GraphForge"):

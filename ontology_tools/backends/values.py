@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 TemporalKind = Literal["date", "time", "localtime", "datetime", "localdatetime", "duration"]
+EMBEDDING_LENGTH = 128
+"""A list of at least this many floats is taken for an embedding."""
 _SECOND = 10**9
 
 
@@ -49,6 +51,9 @@ class Temporal:
     iso: str
     zone: str | None = None
     """The named time zone of a datetime, for which ISO 8601 has no place."""
+
+
+_TYPE_NAMES = {bool: "boolean", int: "integer", float: "float", str: "string", list: "list", Point: "point"}
 
 
 def moment(
@@ -113,3 +118,7 @@ def from_python(value: Any) -> Any:
         case dt.date() | dt.time() | dt.timedelta():
             return temporal_of(value)
     return value
+
+
+def type_name(value: object) -> str:
+    return value.kind if isinstance(value, Temporal) else _TYPE_NAMES.get(type(value), "other")

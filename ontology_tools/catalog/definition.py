@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ontology_tools.backends.schema import NO_DATA, Schema, type_name
+from ontology_tools.backends.values import type_name
 from ontology_tools.catalog.coercion import TYPES, Unquoted, coerce, from_json_text, shown, untyped
-from ontology_tools.catalog.inference import unused_parameters
+from ontology_tools.catalog.links import LINKS, TOOL_LINKS
 from ontology_tools.catalog.parameter import Parameter, matcher
+from ontology_tools.catalog.parameter_types import unused_parameters
+from ontology_tools.catalog.schema import NO_DATA, Schema
 from ontology_tools.catalog.tool import Derived, Tool
-from ontology_tools.catalog.vocabulary import LINKS
 from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
 from ontology_tools.syntax.statements import single_statement
 
@@ -361,6 +362,6 @@ TOOL_KEYS: dict[str, Reader] = {
     "aliases": _tool_names,
     "examples": lambda value: tuple(map(_trimmed, _items(value))),
     "tests": _tests,
-    **{key: _tool_names if link.label == "Tool" else read_names for key, link in LINKS.items()},
+    **{key: _tool_names if key in TOOL_LINKS else read_names for key in LINKS},
     "roles": _roles,
 }

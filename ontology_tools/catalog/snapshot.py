@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from ontology_tools.catalog.links import TOOL_LINKS
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import UnknownToolError, did_you_mean
 
 T = TypeVar("T")
 Hierarchy = Mapping[str, tuple[str, ...]]
 """A name to its IS_A parents."""
-TOOL_LINKS = ("depends_on", "supersedes", "similar_to")
 
 
 class Finding(NamedTuple):
@@ -35,7 +35,7 @@ class Catalog:
     class_parents: Hierarchy = field(default_factory=dict)
     role_parents: Hierarchy = field(default_factory=dict)
     descriptions: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    """Every shared node (Capability, DataModel and so on) by label and name. The text may be empty."""
+    """Every concept (Capability, DataModel and so on) by kind and name. The text may be empty."""
     definitions: Mapping[str, Tool] = field(default_factory=dict)
     """Owner only: each tool as it was declared, without derived edges or deprecation by a successor."""
     findings: tuple[Finding, ...] = ()

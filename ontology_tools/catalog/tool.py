@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from ontology_tools.backends.schema import Schema
-from ontology_tools.catalog.inference import complete_parameters
 from ontology_tools.catalog.parameter import Parameter
+from ontology_tools.catalog.parameter_types import complete_parameters
+from ontology_tools.catalog.schema import Schema
 from ontology_tools.syntax.effects import Effects, effects_of
 
 Confidence = Literal["EXTRACTED", "INFERRED", "AMBIGUOUS"]

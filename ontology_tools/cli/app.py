@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ontology_tools.cli.session import Session
+from ontology_tools.cli.invocation import Invocation
 
 USE, MANAGE, BUILD = "Use tools", "Manage tools and data", "Derive tools"
 GRAPH = ("graph", "catalog", "database", "memory_limit")
@@ -39,21 +39,21 @@ def _root(
 
 
 def command(name: str, panel: str, *shared: str) -> Callable[[Command], Command]:
-    """Register a function whose first parameter is a `Session`.
+    """Register a function whose first parameter is a `Invocation`.
 
-    The command takes the graph options, and the further fields of `Session` that `shared` names.
+    The command takes the graph options, and the further fields of `Invocation` that `shared` names.
     """
     options = [
         inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default, annotation=each.type)
-        for each in fields(Session)
+        for each in fields(Invocation)
         if each.name in (*GRAPH, *shared)
     ]
 
     def register(function: Command) -> Command:
         @wraps(function)
         def run(**values: Any) -> None:
-            with Session(**{option.name: values.pop(option.name) for option in options}) as session:
-                function(session, **values)
+            with Invocation(**{option.name: values.pop(option.name) for option in options}) as invocation:
+                function(invocation, **values)
 
         parameters = [*list(inspect.signature(function).parameters.values())[1:], *options]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
-from ontology_tools.discovery.words import spaced
+from ontology_tools.language.words import spaced
 
 _PARAMETER = re.compile(r"\$([^\W\d]\w*)")
 """Much quicker than `Tool.parameters`, and a false find in a string is only one more word to search."""

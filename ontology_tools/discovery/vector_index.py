@@ -9,7 +9,8 @@ from ontology_tools.discovery.embeddings import Embedder, at_unit_length
 from ontology_tools.discovery.texts import Texts
 from ontology_tools.discovery.vector_cache import Vectors
 from ontology_tools.discovery.word_index import Scores
-from ontology_tools.discovery.words import questions_and_context, spaced
+from ontology_tools.discovery.words import questions_and_context
+from ontology_tools.language.words import spaced
 
 _NAME_WEIGHT, _DESCRIPTION_WEIGHT, _WHOLE_WEIGHT, _EXAMPLE_WEIGHT = 0.5, 1.0, 2.0, 1.0
 _QUESTION_SHARE = 0.4

@@ -10,15 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ontology_tools.discovery.texts import Texts
-from ontology_tools.discovery.words import (
-    COURTESY_STEMS,
-    STOP_WORDS,
-    SYNONYM_STEMS,
-    questions_and_context,
-    stem,
-    tokens_of,
-    words_in,
-)
+from ontology_tools.discovery.words import COURTESY_STEMS, STOP_WORDS, SYNONYM_STEMS, questions_and_context, stem
+from ontology_tools.language.words import tokens_of, words_in
 
 Scores = NDArray[np.float64]
 

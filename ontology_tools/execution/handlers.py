@@ -11,9 +11,9 @@ from itertools import islice
 from typing import Any
 
 from ontology_tools.backends.protocol import Rows
+from ontology_tools.catalog.json_values import json_value
 from ontology_tools.errors import OntologyToolsError, QueryTimeoutError, ToolCallError
 from ontology_tools.execution.policy import Handler, Limits
-from ontology_tools.execution.result import json_value
 
 Answer = Rows | str
 

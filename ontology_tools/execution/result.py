@@ -1,22 +1,15 @@
 """What a call returns: plain JSON rows, and text for a model."""
 
-import base64
-import datetime as dt
 import json
-import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ontology_tools.backends.values import Edge, Node, Path, Point, Temporal, temporal_of
+from ontology_tools.catalog.json_values import json_value
 from ontology_tools.catalog.tool import Confidence
 
-EMBEDDING_LENGTH = 128
-"""A list of at least this many floats is taken for an embedding."""
 _AS_THEY_ARE = frozenset({type(None), bool, int, str})
-_NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _AMBIGUOUS = re.compile(r"""^$|^[\s"\[{]|\s$|,|: |:$|^(null|true|false|-?\d+(\.\d+)?([eE][+-]?\d+)?)$""")
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -74,37 +67,6 @@ def plain_rows(rows: list[dict[str, Any]], max_bytes: int | None = None) -> tupl
         if (used := used + _size(row) + len(", ")) > max_bytes:
             return plain[:count], True
     return plain, False
-
-
-def json_value(value: Any) -> Any:
-    match value:
-        case None | bool() | int() | str():
-            return value
-        case float():
-            return value if math.isfinite(value) else _NOT_FINITE[str(value)]
-        case list() | tuple():
-            if len(value) >= EMBEDDING_LENGTH and all(isinstance(item, float) for item in value):
-                return f"<vector of {len(value)} floats>"
-            return [json_value(item) for item in value]
-        case Mapping():  # sorted, as the engines order keys differently
-            return {str(key): json_value(value[key]) for key in sorted(value, key=str)}
-        case Temporal():
-            return value.iso
-        case Node():
-            return {"labels": list(value.labels), "properties": json_value(value.properties)}
-        case Edge():
-            return {"type": value.type, "properties": json_value(value.properties)}
-        case Path():
-            return {"nodes": json_value(value.nodes), "relationships": json_value(value.edges)}
-        case Point():
-            return {"srid": value.srid, **dict(zip("xyz", json_value(value.coordinates), strict=False))}
-        case bytes() | bytearray():
-            return base64.b64encode(value).decode()
-        case dt.date() | dt.time() | dt.timedelta():
-            return temporal_of(value).iso
-    from pydantic_core import to_jsonable_python  # what only a handler returns: models, decimals, UUIDs
-
-    return json_value(to_jsonable_python(value, fallback=str))
 
 
 def _size(value: object) -> int:

@@ -6,29 +6,26 @@ import hashlib
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.protocol import AsyncRead, Bounds, Cancellation, ReadsOnLoop, Rows
+from ontology_tools.backends.protocol import AsyncRead, Bounds, Cancellation, Rows
 from ontology_tools.backends.values import Temporal
 from ontology_tools.catalog.access import is_open, visible_to
 from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES
-from ontology_tools.catalog.live import LiveCatalog
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Confidence, Tool
 from ontology_tools.errors import BackendError, ToolCallError
 from ontology_tools.execution.cache import ResultCache
-from ontology_tools.execution.guard import guarded_write
 from ontology_tools.execution.handlers import acall_handler, call_handler
 from ontology_tools.execution.inputs import bound_values, validate
 from ontology_tools.execution.policy import Limits, Policy
 from ontology_tools.execution.result import Result, plain_rows
+from ontology_tools.store import CatalogStore
 
-TRUST_STALE_ROLES_FOR = 300
-"""Seconds for which a catalog that cannot be read again still decides who may call a restricted tool."""
 _THREADS = 64
 """Async calls that can wait on the graph at once. Below the Neo4j driver's pool of 100 connections."""
 
@@ -55,9 +52,9 @@ class Runtime:
     """What a registry and all its views share."""
 
     def __init__(
-        self, live: LiveCatalog, policy: Policy, embed: Callable[[str], list[float]] | None, cache_bytes: int
+        self, store: CatalogStore, policy: Policy, embed: Callable[[str], list[float]] | None, cache_bytes: int
     ) -> None:
-        self.live, self.data, self.policy = live, live.data, policy
+        self.store, self.live, self.data, self.policy = store, store.live, store.data, policy
         self._embed = embed
         self._cache = ResultCache(cache_bytes)
         self._loop_readers: dict[asyncio.AbstractEventLoop, AsyncRead | None] = {}
@@ -68,8 +65,8 @@ class Runtime:
         narrow = partial(
             visible_to, roles=caller.roles, require_roles=self.policy.require_roles, domains=caller.domains
         )
-        edition = self.live.edition
-        if about is not None and about in (part := narrow(edition.enough_for(about))).tools:
+        edition = self.live.snapshot()
+        if about is not None and about in (part := narrow(edition.part_with(about))).tools:
             return part
         return narrow(edition.whole())
 
@@ -81,10 +78,11 @@ class Runtime:
     def prepare(self, caller: Caller, name: str, arguments: object) -> Call:
         catalog = self.catalog_for(caller, about=name)
         tool = catalog.resolve(name)
-        if any(parameter.guessed for parameter in tool.parameters) and self.live.learn_from_writes():
+        if any(parameter.guessed for parameter in tool.parameters):
+            self.live.snapshot(retyped=True)
             catalog = self.catalog_for(caller, about=name)
             tool = catalog.resolve(name)
-        if self.live.stale_for > TRUST_STALE_ROLES_FOR and not is_open(tool, self.policy.require_roles):
+        if not self.live.freshness.roles_are_trusted and not is_open(tool, self.policy.require_roles):
             raise BackendError(
                 f"{tool.name} is restricted, and its roles cannot be confirmed: the catalog is unreadable."
             )
@@ -148,7 +146,7 @@ class Runtime:
     async def reading_on_loop(self) -> AsyncIterator[None]:
         """For one who owns the event loop, as `serve` does: meanwhile, plain reads on it need no thread."""
         loop = asyncio.get_running_loop()
-        async with self.data.reading_on_loop() if isinstance(self.data, ReadsOnLoop) else nullcontext() as read:
+        async with self.data.reading_on_loop() as read:
             self._loop_readers[loop] = read
             try:
                 yield
@@ -164,14 +162,11 @@ class Runtime:
         bounds = Bounds(call.limits.timeout, call.limits.max_rows, cancellation)
         if not call.tool.writes:
             return self.data.run(query, values, bounds)
-        try:
-            return guarded_write(self.data, query, values, bounds, self.live.labels, keep=keep)
-        finally:
-            self.live.wrote(catalog=False)
+        return self.store.write_data(query, values, bounds, keep=keep)
 
     def _after_handler(self, tool: Tool) -> None:
         if not tool.read_only:
-            self.live.wrote(catalog=False)
+            self.live.note_write(to_catalog=False)
 
     def _values(self, call: Call, temporal: Callable[[Any, str], object]) -> dict[str, Any]:
         """The JSON values, with dates made dates and `embed` texts made vectors."""

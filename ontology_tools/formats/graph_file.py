@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from ontology_tools.backends.schema import type_name
-from ontology_tools.backends.values import Edge, Node, Point, Temporal
+from ontology_tools.backends.values import Edge, Node, Point, Temporal, type_name
 from ontology_tools.catalog.coercion import shown
 from ontology_tools.errors import DefinitionError
 

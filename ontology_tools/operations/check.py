@@ -6,22 +6,21 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ontology_tools.backends import check_portable
-from ontology_tools.backends.protocol import Backend
 from ontology_tools.catalog.coercion import NUMBER_OR_STRING, shown
-from ontology_tools.catalog.inference import unused_parameters
+from ontology_tools.catalog.parameter_types import unused_parameters
 from ontology_tools.catalog.snapshot import Finding
-from ontology_tools.catalog.stored import StoredCatalog, name_of
 from ontology_tools.catalog.tool import Tool
-from ontology_tools.catalog.writing import has_drifted
 from ontology_tools.errors import ToolCallError
 from ontology_tools.execution.runtime import Runtime
 from ontology_tools.operations.data_check import DataCheck, unlabelled
 from ontology_tools.operations.engine_check import EngineCheck
 from ontology_tools.progress import Progress, silent
+from ontology_tools.store import CatalogStore
+from ontology_tools.store.stored import name_of
+from ontology_tools.store.writing import has_drifted
 from ontology_tools.syntax.patterns import matching_brackets
 from ontology_tools.syntax.tokens import tokenize
 
-_MISNOMERS = ("cypher", "query", "cypherQuery", "statement")
 _SEVERITIES = ("error", "warning", "note")
 
 
@@ -29,32 +28,26 @@ def check(
     runtime: Runtime, names: Iterable[str] = (), *, portable: bool = False, progress: Progress = silent
 ) -> list[Finding]:
     """What is wrong with these tools, or with all. Errors come first."""
-    catalog = runtime.live.current
+    catalog = runtime.store.catalog
     faulty = {finding.tool for finding in catalog.findings}
     chosen = {name if name in faulty else catalog.resolve(name).name for name in names}
     tools = [tool for tool in catalog.tools.values() if not chosen or tool.name in chosen]
     findings = [finding for finding in catalog.findings if not chosen or finding.tool in chosen]
-    stored = StoredCatalog.read(runtime.live.store)
+    stored = runtime.store.stored()
     for tool in tools:
         if any(has_drifted(stored, node) for node in stored.tools.get(tool.name, ())):
             remedy = "Copy the edit there, or undo it with `load --replace`."
             findings.append(
                 Finding(tool.name, "warning", f"It has drifted from {tool.origin} by a hand edit. {remedy}")
             )
-    if not chosen and runtime.live.store.engine != "memory":
-        findings += _misspelt_queries(runtime.live.store)
+    if not chosen:
+        findings += _misspelt_queries(runtime.store)
     findings += examine(runtime, tools, portable=portable, progress=progress)
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), finding.tool))
 
 
-def _misspelt_queries(store: Backend) -> Iterator[Finding]:
-    """A Tool node with no `cypher_query` is data, even if its author meant a tool."""
-    suspects = " OR ".join(f"t.{key} IS NOT NULL" for key in _MISNOMERS)
-    found = store.run(
-        f"MATCH (t:Tool) WHERE t.cypher_query IS NULL AND t.endpoint IS NULL AND ({suspects}) RETURN t LIMIT 20"
-    )
-    for node in (row["t"] for row in found.rows):
-        key = next(key for key in _MISNOMERS if key in node.properties)
+def _misspelt_queries(store: CatalogStore) -> Iterator[Finding]:
+    for node, key in store.misnamed_tools():
         yield Finding(name_of(node), "warning", f"It is not served, as it has `{key}`. Did you mean `cypher_query`?")
 
 
@@ -72,7 +65,7 @@ def examine(
             if portable and (objection := embedded.of_tool(tool)):
                 yield Finding(tool.name, "error", f"It would not run on the embedded engine. {objection}")
             warnings += data.problems(tool)
-            warnings += unlabelled(tool) if runtime.live.store is runtime.data else ()
+            warnings += () if runtime.store.is_apart else unlabelled(tool)
             yield from _test_findings(runtime, tool)
         if tool.effects.external and not runtime.policy.allow_external:
             warnings.append(f"It uses {tool.effects.external}, so it runs only under --allow-external.")

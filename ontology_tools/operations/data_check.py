@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from ontology_tools.backends.protocol import Backend, Bounds
-from ontology_tools.backends.schema import Schema, sample_schema
-from ontology_tools.catalog import vocabulary as v
-from ontology_tools.catalog.inference import infer_parameters
+from ontology_tools.catalog.parameter_types import infer_parameters
+from ontology_tools.catalog.schema import Schema
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.data.sampling import sample_schema
 from ontology_tools.errors import QueryError, did_you_mean
+from ontology_tools.store.footprint import is_catalog_type
 from ontology_tools.syntax.patterns import Hop, Patterns, patterns_of
 from ontology_tools.syntax.tokens import quote_name
 
@@ -112,7 +113,7 @@ def unlabelled(tool: Tool) -> Iterator[str]:
     passed_on = {patterns.at(index + 1).name for index, token in enumerate(patterns.tokens) if token.tag == "AS"}
     held |= passed_on | ({"node"} if tool.effects.ranked else set())
     for hop in patterns.hops:
-        is_typed = hop.edge.names and not hop.edge.open_ended and v.TYPES.isdisjoint(hop.edge.names)
+        is_typed = hop.edge.names and not hop.edge.open_ended and not any(map(is_catalog_type, hop.edge.names))
         ends = {hop.start.variable, hop.end.variable}
         if is_typed or (ends & held and not hop.edge.variable_length):
             held |= ends

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ontology_tools.backends.protocol import Backend
-from ontology_tools.backends.schema import sample_schema
-from ontology_tools.catalog import vocabulary as v
-from ontology_tools.catalog.live import LiveCatalog
+from ontology_tools.data.sampling import sample_schema
 from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
 from ontology_tools.formats import MAX_FILE_BYTES
 from ontology_tools.formats.csv_file import Table, no_column, read_table
@@ -16,15 +14,16 @@ from ontology_tools.formats.csv_types import TYPES, Column, Spelling
 from ontology_tools.formats.document import FileFault
 from ontology_tools.operations.upsert import ImportReport, Link, Sheet, Upsert
 from ontology_tools.progress import Progress, silent
+from ontology_tools.store import CatalogStore
+from ontology_tools.store.footprint import is_reserved_label, is_reserved_property
 from ontology_tools.syntax.tokens import quote_name
 
 _LINK = re.compile(r"(.+):([^:]+):([^:.]+)\.([^:]+)", re.DOTALL)
 _SPELLINGS = {"str": "string", "text": "string", "int": "integer", "number": "float", "bool": "boolean"}
-_MAKES_A_TOOL = ("cypher_query", "endpoint")
 
 
 def import_csv(
-    live: LiveCatalog,
+    store: CatalogStore,
     path: Path,
     *,
     label: str,
@@ -47,11 +46,11 @@ def import_csv(
         table = read_table(path, [key, *(old for old, new in rename.items() if new == key)], max_file_bytes)
         sheet = _sheet(table, label, key, parsed, types or {}, rename, spelling)
         if dry_run:
-            report = Upsert(live.data, sheet, prune_links, progress).report
+            report = Upsert(store.data, sheet, prune_links, progress).report
         else:
-            report = _write(live, sheet, prune_links, progress)
-        if live.data.engine != "neo4j" and (report.added or report.updated):
-            report.notes += _shared_names(live.data, label, report.types)
+            report = _write(store, sheet, prune_links, progress)
+        if not store.data.traits.mixes_types and (report.added or report.updated):
+            report.notes += _shared_names(store.data, label, report.types)
         return report
     except FileFault as fault:
         raise DefinitionError(f"{path}:{fault.line}: {fault.problem} Nothing was written.") from None
@@ -59,21 +58,19 @@ def import_csv(
         progress("Importing", 1, 1)
 
 
-def _write(live: LiveCatalog, sheet: Sheet, prune_links: bool, progress: Progress) -> ImportReport:
+def _write(store: CatalogStore, sheet: Sheet, prune_links: bool, progress: Progress) -> ImportReport:
     try:
-        with live.data.transaction() as transaction:
+        with store.data.transaction() as transaction:
             upsert = Upsert(transaction, sheet, prune_links, progress)
             upsert.apply(transaction)
             progress("Committing", 0, None)
     except QueryError as error:
-        if live.data.engine == "neo4j":
+        if store.data.traits.mixes_types:
             raise
         remedy = (
             "In an import, --rename OLD=NEW gives a column another name, and --type COLUMN=string keeps it as text."
         )
         raise QueryError(f"{error} {remedy}") from None
-    finally:
-        live.wrote(catalog=live.store is live.data)  # the data decides the types of undeclared parameters
     return upsert.report
 
 
@@ -156,10 +153,10 @@ def _sheet(
 
 
 def _refuse_reserved(label: str, properties: Mapping[str, str], links: list[Link]) -> None:
-    if not label.strip() or label != label.strip() or label.startswith(":") or label in (v.MIGRATION, v.SCRIPT):
+    if not label.strip() or label != label.strip() or label.startswith(":") or is_reserved_label(label):
         raise DefinitionError(f"'{label}' cannot be the label. Give a name of your own, without a colon, like Person.")
     for name, column in properties.items():
-        if not name or name.startswith(v.PREFIX) or (label == "Tool" and name in _MAKES_A_TOOL):
+        if not name or is_reserved_property(label, name):
             raise DefinitionError(
                 f"The property name '{name}' is {'reserved for the tool catalog' if name else 'empty'}. "
                 f"Give the column another with --rename {column}=NEW."

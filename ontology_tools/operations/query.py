@@ -21,10 +21,7 @@ def query(
     bounds = Bounds(timeout or runtime.policy.timeout or DEFAULT_TIMEOUT, max_rows)
     values = from_python(dict(parameters))
     if effects.writes or effects.external:  # a procedure that we do not know may write
-        try:
-            answer = runtime.data.write(statement, values, bounds)
-        finally:
-            runtime.live.wrote()
+        answer = runtime.data.write(statement, values, bounds)
     else:
         answer = runtime.data.run(statement, values, bounds)
     confidence: Confidence = "INFERRED" if effects.ranked else "EXTRACTED"

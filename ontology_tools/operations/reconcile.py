@@ -1,16 +1,15 @@
 """Which tools a load adds, updates and removes, and the writes that do it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Node
-from ontology_tools.catalog import vocabulary as v
-from ontology_tools.catalog.stored import StoredCatalog, name_of
+from ontology_tools.catalog.links import HIERARCHIES
 from ontology_tools.catalog.tool import Tool
-from ontology_tools.catalog.writing import Draft, Form, form_of, has_drifted
 from ontology_tools.operations.sources import Source, Sources, refuse
+from ontology_tools.store.stored import StoredCatalog, digest_when_loaded, name_of, origin_of
+from ontology_tools.store.writing import Draft, Form, form_of, has_drifted
 
 
 @dataclass
@@ -63,20 +62,19 @@ class Reconciliation:
             node.id: node
             for nodes in self._unwanted.values()
             for node in nodes
-            if _origin(node) in self._given or self._was_in_a_folder(_origin(node))
+            if origin_of(node) in self._given or self._was_in_a_folder(origin_of(node))
         }
-        self._edited_names = {node.properties.get(v.HASH): node for node in self._orphans.values()}
+        self._edited_names = {digest_when_loaded(node): node for node in self._orphans.values()}
         for each in wanted:
             self._place(each)
         for node in self._orphans.values():
-            if self._speaks_for(_origin(node)):
+            if self._speaks_for(origin_of(node)):
                 self._drop(node)
         refuse(self._conflicts)
         for outcome in self.report.as_dict().values():
             outcome.sort()
 
-    def changes(self, also_linkable: Iterable[Node] = ()) -> Changes:
-        draft = Draft(self._stored, also_linkable)
+    def changes(self, draft: Draft) -> Changes:
         for wanted, onto in self.to_write:
             draft.put(wanted.form, wanted.source.origin, onto)
         for node in self._to_remove:
@@ -99,9 +97,9 @@ class Reconciliation:
             self.report.added.append(name)
             self.to_write.append((wanted, None))
             return
-        file_changed = node.properties.get(v.HASH) != wanted.form.digest or not _is_from(node, source)
+        file_changed = digest_when_loaded(node) != wanted.form.digest or not _is_from(node, source)
         if not (file_changed or (self._replace and (holders[1:] or has_drifted(self._stored, node)))):
-            if _origin(node) == source.origin:
+            if origin_of(node) == source.origin:
                 self.report.unchanged.append(name)
             else:
                 self.report.updated.append(name)
@@ -109,7 +107,7 @@ class Reconciliation:
             return
         if not self._replace:
             if stranger := next((each for each in holders if not _is_from(each, source)), None):
-                holder = f"a tool from {_origin(stranger)}" if _origin(stranger) else "a hand-written tool"
+                holder = f"a tool from {origin_of(stranger)}" if origin_of(stranger) else "a hand-written tool"
                 self._conflicts.append(wanted.fault(f"The name is held by {holder}. Rename it, or pass --replace."))
             elif has_drifted(self._stored, node):
                 problem = "It was edited in the graph, and its file has changed too. Pass --replace to drop that edit"
@@ -125,21 +123,21 @@ class Reconciliation:
         if self._edited_names and wanted.form.digest in self._edited_names:
             former.insert(0, self._edited_names[wanted.form.digest])
         for node in former:
-            if _is_from(node, source) and (node.id in self._orphans or source.has_lost(_origin(node))):
+            if _is_from(node, source) and (node.id in self._orphans or source.has_lost(origin_of(node))):
                 self._orphans.pop(node.id, None)
                 if self._unwanted.pop(name_of(node), None):
                     return node
         return None
 
     def _drop(self, node: Node) -> None:
-        if not self._prune and _origin(node) in self._blank:
+        if not self._prune and origin_of(node) in self._blank:
             self._conflicts.append(
-                f"{self._blank[_origin(node)]} is empty, as a failed save would leave it, but held the tool "
+                f"{self._blank[origin_of(node)]} is empty, as a failed save would leave it, but held the tool "
                 f"'{name_of(node)}'. Restore it, or load its folder with --prune to remove the tool."
             )
         if not self._replace and has_drifted(self._stored, node):
             self._conflicts.append(
-                f"Tool '{name_of(node)}' is gone from {_origin(node)}, but was edited in the graph. "
+                f"Tool '{name_of(node)}' is gone from {origin_of(node)}, but was edited in the graph. "
                 "Pass --replace to remove it all the same."
             )
         self.report.removed.append(name_of(node))
@@ -147,7 +145,6 @@ class Reconciliation:
 
     def _declare(self, draft: Draft) -> None:
         """Make the classes and roles that these files once declared match what they declare now."""
-        nodes = self._stored.scanned.nodes
         declared: set[str] = set()
         parents: dict[tuple[str, str, str, str], None] = {}
         for source in self._sources.files:
@@ -156,27 +153,22 @@ class Reconciliation:
                 declared.add(draft.node(label, name))
                 parents |= dict.fromkeys((label, name, parent, source.origin) for parent in declaration.parents)
         present = set()
-        for edge in self._stored.parent_edges:
-            if self._speaks_for(origin := str(edge.properties.get(v.ORIGIN, ""))):
-                child = nodes[edge.start]
-                key = ("Class" if "Class" in child.labels else "Role", name_of(child), name_of(nodes[edge.end]), origin)
+        for kind, child, parent, edge in self._stored.parentage():
+            if self._speaks_for(origin_of(edge)):
+                key = (kind, child, parent, origin_of(edge))
                 present.add(key)
                 if key not in parents:
                     draft.unlink(edge)
         for key in parents:
             if key not in present:
                 draft.add_parent(*key)
-        for label in v.HIERARCHY_LABELS:
+        for label in HIERARCHIES:
             for node in self._stored.labelled(label):
-                if self._speaks_for(_origin(node)) and node.id not in declared:
+                if self._speaks_for(origin_of(node)) and node.id not in declared:
                     draft.disown(node)
-
-
-def _origin(node: Node) -> str:
-    return str(node.properties.get(v.ORIGIN, ""))
 
 
 def _is_from(node: Node, source: Source) -> bool:
     """Whether the node belongs to the same library as the file."""
-    origin = _origin(node)
+    origin = origin_of(node)
     return origin.partition("/")[0] == source.origin.partition("/")[0] or origin in source.names_when_loaded_alone()

@@ -1,23 +1,19 @@
 """The writes that make a graph hold a sheet's rows. MERGE would do, but takes quadratic time without an index."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Changes, Reader, Selection, Transaction
-from ontology_tools.backends.schema import type_name
 from ontology_tools.backends.values import Edge, Node
-from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.coercion import shown
-from ontology_tools.catalog.stored import StoredCatalog
+from ontology_tools.data.upserts import BulkWriter, by_value, identity, types_of
 from ontology_tools.errors import DefinitionError
 from ontology_tools.formats.csv_types import TYPES, Column, Misfit, Typed
 from ontology_tools.formats.document import FileFault
 from ontology_tools.progress import Progress
+from ontology_tools.store.footprint import Footprint
 from ontology_tools.syntax.tokens import quote_name
-
-_BATCH = 10_000
 
 
 class Link(NamedTuple):
@@ -68,15 +64,16 @@ class Upsert:
         self._changes = Changes()
         self.report = ImportReport(notes=list(sheet.notes))
         progress("Reading the graph", 0, None)
-        self._catalog = StoredCatalog.read(graph)
+        self._catalog = Footprint(graph)
+        self._catalog.read_now()
         self._graph = graph.scan(_selection(sheet))
         self._nodes = dict(self._graph.nodes)
         """As they will be."""
         held = self._holding(sheet.label, sheet.key)
         keys = self._keys(held)
-        matches = _by_value(held, sheet.key)
+        matches = by_value(held, sheet.key)
         named = set(keys)
-        others = [node for node in held if _identity(node.properties[sheet.key]) not in named]
+        others = [node for node in held if identity(node.properties[sheet.key]) not in named]
         values = {}
         for done, name in enumerate(sheet.properties):
             progress("Reading columns", done, len(sheet.properties))
@@ -85,33 +82,14 @@ class Upsert:
         self._link(self._place(keys, matches, values), prune_links)
 
     def apply(self, transaction: Transaction) -> None:
-        changes, real = self._changes, dict[str, str]()
-        updates = list(changes.update_nodes.items())
-        total, done = len(updates) + len(changes.create_nodes) + len(changes.create_edges), 0
-
-        def in_batches(items: list[Any]) -> Iterator[list[Any]]:
-            nonlocal done
-            for first in range(0, len(items), _BATCH):
-                self._progress("Writing", done, total)
-                yield (batch := items[first : first + _BATCH])
-                done += len(batch)
-
+        changes = self._changes
+        total = len(changes.update_nodes) + len(changes.create_nodes) + len(changes.create_edges)
+        writer = BulkWriter(transaction, lambda done: self._progress("Writing", done, total))
         if changes.delete_edges:
             transaction.apply(Changes(delete_edges=changes.delete_edges))
-        for batch in in_batches(updates):
-            transaction.apply(Changes(update_nodes=dict(batch)))
-        for batch in in_batches(changes.create_nodes):
-            real |= transaction.apply(Changes(create_nodes=batch))
-        for batch in in_batches(changes.create_edges):
-            for edge in batch:
-                edge.start, edge.end = real.get(edge.start, edge.start), real.get(edge.end, edge.end)
-            transaction.apply(Changes(create_edges=batch))
-        self._refuse_change_to_catalog(transaction)
-
-    def _refuse_change_to_catalog(self, graph: Reader) -> None:
-        """No catalog node was written to. But a node can join it, as a `Tool` does that gains a query."""
-        labels = {label for node in self._nodes.values() for label in node.labels}
-        if labels & v.LABELS and StoredCatalog.read(graph).content() != self._catalog.content():
+        writer.update(changes.update_nodes)
+        writer.create([*changes.create_nodes, *changes.create_edges])
+        if self._catalog.has_changed({label for node in self._nodes.values() for label in node.labels}):
             raise DefinitionError(
                 f"Some of these :{self._sheet.label} nodes would become part of the tool catalog. Use another --label, "
                 "or keep the tools apart with --catalog. Nothing was written."
@@ -124,7 +102,7 @@ class Upsert:
         """Read as the type of the keys in the graph, or `8` would not find the node that `007, 8` once made."""
         sheet = self._sheet
         column = sheet.columns[sheet.properties[sheet.key]]
-        kinds, given = _kinds(held, sheet.key), sheet.types.get(column.name)
+        kinds, given = types_of(held, sheet.key), sheet.types.get(column.name)
         kind = given or next(iter(kinds), None)
         remedy = (
             f"The :{sheet.label} nodes have keys of the type {' and '.join(sorted(kinds))}, and a key has one type. "
@@ -146,7 +124,7 @@ class Upsert:
     def _values(self, name: str, held: list[Node], others: list[Node]) -> list[Any]:
         """A property keeps its type in the graph, unless the file gives every node that holds it a new value."""
         column = self._sheet.columns[self._sheet.properties[name]]
-        kinds = _kinds(held, name)
+        kinds = types_of(held, name)
         if given := self._sheet.types.get(column.name):
             typed = column.read_as(given)
         elif len(kinds) == 1 and (kind := min(kinds)) in TYPES:
@@ -154,7 +132,7 @@ class Upsert:
                 typed = column.read_as(kind, loose=False)
             except Misfit as misfit:
                 typed = column.inferred()
-                if _kinds(others, name):
+                if types_of(others, name):
                     remedy = f"Mend the cell, or pass --type {column.name}={typed.type} to have both types."
                     problem = f"{misfit.problem} That is its type on other :{self._sheet.label} nodes. {remedy}"
                     raise FileFault(misfit.line, problem) from None
@@ -190,7 +168,7 @@ class Upsert:
 
     def _update(self, node: Node, properties: dict[str, Any]) -> str:
         held = node.properties
-        if changed := {name: new for name, new in properties.items() if _identity(held.get(name)) != _identity(new)}:
+        if changed := {name: new for name, new in properties.items() if identity(held.get(name)) != identity(new)}:
             self._changes.update_nodes[node.id] = changed
             self._nodes[node.id] = Node(node.id, node.labels, _present(held | changed))
             self.report.updated += 1
@@ -201,7 +179,7 @@ class Upsert:
     def _only(self, nodes: list[Node], row: int, column: str) -> Node:
         if len(nodes) > 1:
             problem = f"names {len(nodes)} nodes. Delete all but one, or choose a key that is unique."
-        elif nodes[0].id in self._catalog.members:
+        elif self._catalog.holds(nodes[0].id):
             problem = "names a node of the tool catalog. Use another label, or keep the tools apart with --catalog."
         else:
             return nodes[0]
@@ -221,7 +199,7 @@ class Upsert:
             for edge in self._graph.edges.values()
             if edge.start in rows
             and (edge.start, edge.type, edge.end) not in wanted
-            and edge.end not in self._catalog.members
+            and not self._catalog.holds(edge.end)
         ]
         if prune:
             self._changes.delete_edges, self.report.links_removed = [edge.id for edge in stale], len(stale)
@@ -234,7 +212,7 @@ class Upsert:
 
     def _targets(self, link: Link) -> Iterator[tuple[int, str]]:
         column, candidates = self._sheet.columns[link.column], self._holding(link.label, link.key)
-        kinds, by_value = _kinds(candidates, link.key), _by_value(candidates, link.key)
+        kinds, targets = types_of(candidates, link.key), by_value(candidates, link.key)
         far = f":{link.label} node with that '{link.key}'"
         remedy = "Import those nodes first, or mend or empty the cell."
         if not candidates:
@@ -246,14 +224,14 @@ class Upsert:
             values = self._noted(column.read_as(min(kinds, default="string"), loose=link.column in self._sheet.types))
         except Misfit as misfit:
             raise FileFault(misfit.line, f"{misfit.problem} So there is no {far}. {remedy}") from None
-        lost = [row for row, value in enumerate(values) if value is not None and _identity(value) not in by_value]
+        lost = [row for row, value in enumerate(values) if value is not None and identity(value) not in targets]
         if lost:
             more = f" Rows like it: {len(lost):,}." if len(lost) > 1 else ""
             problem = f"{shown(column.cells[lost[0]])} in column '{link.column}' links to nothing: there is no {far}."
             raise FileFault(self._sheet.lines[lost[0]], f"{problem}{more} {remedy}")
         for row, value in enumerate(values):
             if value is not None:
-                yield row, self._only(by_value[_identity(value)], row, link.column).id
+                yield row, self._only(targets[identity(value)], row, link.column).id
 
 
 def _selection(sheet: Sheet) -> Selection:
@@ -261,23 +239,6 @@ def _selection(sheet: Sheet) -> Selection:
     for label, key in [(sheet.label, sheet.key), *((link.label, link.key) for link in sheet.links)]:
         marked[label] = (*marked.get(label, ()), key)
     return Selection(marked, tuple((sheet.label, link.type, link.label) for link in sheet.links))
-
-
-def _identity(value: Any) -> tuple[str, Any]:
-    """Python takes 1, 1.0 and True for equal."""
-    return type_name(value), value
-
-
-def _by_value(nodes: Iterable[Node], key: str) -> dict[Any, list[Node]]:
-    found = defaultdict(list)
-    for node in nodes:
-        if not isinstance(value := node.properties[key], list):
-            found[_identity(value)].append(node)
-    return found
-
-
-def _kinds(nodes: Iterable[Node], name: str) -> set[str]:
-    return {type_name(node.properties[name]) for node in nodes if name in node.properties}
 
 
 def _present(properties: dict[str, Any]) -> dict[str, Any]:

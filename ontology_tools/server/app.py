@@ -12,13 +12,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from ontology_tools.errors import BackendError
-from ontology_tools.execution.runtime import TRUST_STALE_ROLES_FOR
 from ontology_tools.server import console
 from ontology_tools.server.auth import verifier
 from ontology_tools.server.endpoint import Endpoint
 from ontology_tools.server.gate import MAX_CALLS, Busy, Gate, Unauthenticated
-from ontology_tools.server.guard import Guard, host_name, origin_name, refusal
 from ontology_tools.server.protocol import ToolServer
+from ontology_tools.server.screening import Screening, host_name, origin_name, refusal
 from ontology_tools.view import ToolView, as_names, runtime_of
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
@@ -55,7 +54,7 @@ def create_app(
     routes = [Route("/mcp", Endpoint(server)), Route("/healthz", partial(_health, registry))]
     if issuer:
         routes += [Route(path, partial(_resource_metadata, issuer)) for path in (_METADATA, f"{_METADATA}/mcp")]
-    middleware = [Middleware(Guard, hosts, origins, max_body_bytes)]
+    middleware = [Middleware(Screening, hosts, origins, max_body_bytes)]
     if origins:
         exposed = ["Mcp-Session-Id", "WWW-Authenticate"]
         middleware.append(Middleware(CORSMiddleware, origins, ["GET", "POST", "DELETE"], ["*"], expose_headers=exposed))
@@ -63,18 +62,19 @@ def create_app(
     app.add_exception_handler(Unauthenticated, partial(_challenge, bool(issuer)))
     app.add_exception_handler(Busy, _unavailable)
     app.add_exception_handler(BackendError, _unavailable)
-    app.state.end_streams = server.changes.close
+    app.state.end_streams = server.announcer.close
     return app
 
 
 async def _health(view: ToolView, request: Request) -> Response:
     """Open to anyone, so it names no tool, address or cause. The log has those."""
-    if not (seconds := runtime_of(view).live.stale_for):
+    freshness = runtime_of(view).live.freshness
+    if not freshness.stale_for:
         return JSONResponse({"status": "ok"})
-    refusing = seconds > TRUST_STALE_ROLES_FOR
+    refusing = not freshness.roles_are_trusted
     report = {
         "status": "failing" if refusing else "stale",
-        "stale_seconds": round(seconds),
+        "stale_seconds": round(freshness.stale_for),
         "detail": "The catalog cannot be read, so the last one is served"
         + (" and restricted tools are refused." if refusing else "."),
     }

@@ -22,7 +22,7 @@ from ontology_tools.catalog.definition import plain_key, read_names
 from ontology_tools.errors import BackendError, OntologyToolsError, did_you_mean
 from ontology_tools.formats.document import FileFault
 from ontology_tools.formats.yaml_text import line_in, parse_yaml
-from ontology_tools.server.guard import is_loopback
+from ontology_tools.server.screening import is_loopback
 
 log = logging.getLogger("ontology_tools")
 # No HS*: whoever can read a JWKS could sign with a shared secret in it.

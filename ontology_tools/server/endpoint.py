@@ -22,8 +22,8 @@ from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from ontology_tools.server.gate import Identity
-from ontology_tools.server.guard import refusal, replaying
 from ontology_tools.server.protocol import IDENTITY, ToolServer
+from ontology_tools.server.screening import refusal, replaying
 from ontology_tools.server.toolsets import Json
 
 _SESSION, _VERSION = "mcp-session-id", "mcp-protocol-version"
@@ -31,7 +31,7 @@ _ENDED_SESSIONS_KEPT = 1024
 _KEEP_ALIVE = 15
 _LIST_CHANGED = b'event: message\r\ndata: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\r\n\r\n'
 _STREAM = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-cache"), (b"x-accel-buffering", b"no")]
-Session = tuple[str | None, str | None]
+SessionKey = tuple[str | None, str | None]
 """A caller's subject and session id. One caller cannot act on another's session."""
 
 
@@ -39,7 +39,7 @@ class Endpoint:
     def __init__(self, server: ToolServer) -> None:
         self._server = server
         self._envelope = {"resultType": "complete", "_meta": {types.SERVER_INFO_META_KEY: server.server_info_stamp}}
-        self._cancellable: dict[tuple[Session, str | int], asyncio.Task[Json]] = {}
+        self._cancellable: dict[tuple[SessionKey, str | int], asyncio.Task[Json]] = {}
         self._ended: OrderedDict[int, None] = OrderedDict()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -82,7 +82,7 @@ class Endpoint:
             return await manager.handle_request(scope, replaying(body, receive), send)
 
     async def _call(
-        self, identity: Identity, session: Session, message: Json, headers: dict[str, str], receive: Receive
+        self, identity: Identity, session: SessionKey, message: Json, headers: dict[str, str], receive: Receive
     ) -> Json:
         """A client that hangs up cancels its call, in any revision: we keep no answer for it to come back to."""
         params, key = message["params"], (session, message["id"])
@@ -105,7 +105,7 @@ class Endpoint:
 
     async def _opening_session(self, identity: Identity, send: Send) -> Send:
         """The id carries the state of the caller's tools, so that a stream opened later knows what it has missed."""
-        session = f"{secrets.token_hex(16)}.{await self._server.changes.fingerprint(identity)}"
+        session = f"{secrets.token_hex(16)}.{await self._server.announcer.fingerprint(identity)}"
 
         async def send_with_session(message: Message) -> None:
             if message["type"] == "http.response.start" and message["status"] == 200:
@@ -114,14 +114,14 @@ class Endpoint:
 
         return send_with_session
 
-    def _end(self, session: Session) -> None:
+    def _end(self, session: SessionKey) -> None:
         self._ended[hash(session)] = None
         if len(self._ended) > _ENDED_SESSIONS_KEPT:
             self._ended.popitem(last=False)
 
     async def _stream(self, identity: Identity, seen: str, receive: Receive, send: Send) -> None:
         changed = asyncio.Queue[bytes]()
-        async with self._server.changes.following(identity, lambda: changed.put(_LIST_CHANGED), seen) as following:
+        async with self._server.announcer.following(identity, lambda: changed.put(_LIST_CHANGED), seen) as following:
             hung_up = asyncio.ensure_future(receive())
             for ending in (following, hung_up):
                 ending.add_done_callback(lambda _: changed.put_nowait(b""))

@@ -11,7 +11,7 @@ from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from mcp.shared.exceptions import MCPError
 
-from ontology_tools.server.changes import Changes
+from ontology_tools.server.announcing import Announcer
 from ontology_tools.server.gate import Busy, Gate, Identity
 from ontology_tools.server.toolsets import AllTools, Json, SearchTools
 from ontology_tools.view import runtime_of
@@ -29,7 +29,7 @@ class ToolServer(Server[Any]):
     def __init__(self, gate: Gate, *, search: bool) -> None:
         self.gate = gate
         self.toolset = SearchTools(gate) if search else AllTools(gate)
-        self.changes = Changes(self.toolset)
+        self.announcer = Announcer(self.toolset)
         self._listing = asyncio.Semaphore(MAX_LISTS)
         super().__init__(
             "ontology-tools",
@@ -73,7 +73,7 @@ class ToolServer(Server[Any]):
         handler = ListenHandler(bus)
         identity = await self._identity(context)
         try:
-            async with self.changes.following(identity, lambda: bus.publish(ToolsListChanged())) as following:
+            async with self.announcer.following(identity, lambda: bus.publish(ToolsListChanged())) as following:
                 following.add_done_callback(lambda _: handler.close())
                 return await handler(context, params)
         except Busy as error:
@@ -83,5 +83,5 @@ class ToolServer(Server[Any]):
         """An older client on stdio listens for as long as it is connected. On HTTP it opens a stream of its own."""
         if context.request is None:
             identity = await self._identity(context)
-            async with self.changes.following(identity, context.session.send_tool_list_changed) as following:
+            async with self.announcer.following(identity, context.session.send_tool_list_changed) as following:
                 await following

@@ -91,7 +91,7 @@ async def _serve_stdio(server: ToolServer) -> None:
         """The SDK drops the calls under way when its input ends, so that end is put off until they have."""
         while line := await lines.get():
             yield line.decode(errors="replace")
-        server.changes.close()
+        server.announcer.close()
         deadline, quiet_steps = loop.time() + GRACE, 0
         while quiet_steps < 2 and loop.time() < deadline:
             await asyncio.sleep(_DRAIN_STEP)

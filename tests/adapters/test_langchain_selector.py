@@ -112,7 +112,7 @@ def test_a_refresh_that_fails_keeps_the_last_tools_and_is_logged_once(registry, 
     runtime_of(registry).live.watch(3600)
     chooser = selector(registry)
     chooser.select(["tides"])
-    monkeypatch.setattr(runtime_of(registry).live.store, "version", unreachable)
+    monkeypatch.setattr(runtime_of(registry).live._graph, "version", unreachable)
     assert names(chooser.select(["tides"])) == names(chooser.select(["tides"])) == ["tides"]
     assert caplog.text.count("The graph is down.") == 1
 

@@ -7,6 +7,7 @@ from ontology_tools.catalog.definition import Fault
 from ontology_tools.errors import DefinitionError, ToolCallError
 from ontology_tools.operations import authoring
 from ontology_tools.operations.authoring import EditConflict, Start
+from ontology_tools.store import CatalogStore
 from ontology_tools.view import runtime_of
 from tests.support.tools import define
 
@@ -31,7 +32,7 @@ def save(registry, config, start=None, **arguments):
 
 
 def begin(registry, name):
-    opened = authoring.open_tool(runtime_of(registry).live, name)
+    opened = authoring.open_tool(runtime_of(registry).store, name)
     return opened.config, Start(name, opened.revision)
 
 
@@ -54,7 +55,7 @@ def test_a_draft_is_typed_from_the_data_checked_and_tried_before_it_is_saved(reg
     assert registry.tools() == []
 
     announced = []
-    runtime.live.subscribe(lambda: announced.append(True))
+    runtime.store.live.subscribe(lambda: announced.append(True))
     save(registry, BY_YEAR, year=1990)
     assert announced == [True]
     assert registry.run("by_year", {"year": 1990}).rows == [{"title": "Heat"}]
@@ -84,7 +85,7 @@ def test_of_two_edits_from_one_start_exactly_one_is_saved(registry, graph, open_
     save(registry, BY_YEAR, year=1990)
     other = open_registry(graph)
     config, start = begin(registry, "by_year")
-    both_ready, editing = Barrier(2, timeout=60), authoring.editing
+    both_ready, editing = Barrier(2, timeout=60), CatalogStore.editing
 
     def editing_together(store):
         both_ready.wait()
@@ -98,12 +99,12 @@ def test_of_two_edits_from_one_start_exactly_one_is_saved(registry, graph, open_
         return description
 
     with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
-        patch.setattr(authoring, "editing", editing_together)
+        patch.setattr(CatalogStore, "editing", editing_together)
         (winner,) = filter(None, pool.map(edit, [registry, other], ["Mine.", "Theirs."]))
     registry.refresh()
     assert registry.tool("by_year").description == winner
 
-    live = runtime_of(registry).live
+    live = runtime_of(registry).store
     with pytest.raises(EditConflict, match="has changed"):
         authoring.delete(live, start)
     _, start = begin(registry, "by_year")
@@ -186,7 +187,7 @@ def test_differing_tools_of_one_name_are_told_apart_one_at_a_time(registry):
         (:Tool {name: 'twin', cypher_query: 'RETURN 2 AS n'}), (:Tool {name: 'twin', cypher_query: 'RETURN 3 AS n'})"""
     )
     deleted, start = begin(registry, "twin")
-    authoring.delete(runtime_of(registry).live, start)
+    authoring.delete(runtime_of(registry).store, start)
     config, start = begin(registry, "twin")
     with pytest.raises(DefinitionError, match="Choose another name"):
         save(registry, config, start)
@@ -201,7 +202,7 @@ def test_a_tool_from_a_file_is_left_to_its_file(registry):
     with pytest.raises(DefinitionError, match=r"comes from the file test/tools\.json"):
         save(registry, config | {"description": "Edited."}, start)
     with pytest.raises(DefinitionError, match="comes from the file"):
-        authoring.delete(runtime_of(registry).live, start)
+        authoring.delete(runtime_of(registry).store, start)
     save(registry, config | {"name": "copy"}, year=1990)
     config, start = begin(registry, "copy")
     with pytest.raises(DefinitionError, match="exists already"):

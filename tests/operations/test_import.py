@@ -3,8 +3,8 @@ from functools import partial
 
 import pytest
 
+from ontology_tools.data import upserts
 from ontology_tools.errors import DefinitionError, QueryError
-from ontology_tools.operations import upsert
 from tests.operations.graphs import backend_of, content
 from tests.support.tools import cli, define
 
@@ -39,7 +39,7 @@ def people(registry):
 
 
 def test_linked_files_become_a_graph_and_a_second_run_writes_nothing(registry, take, monkeypatch):
-    monkeypatch.setattr(upsert, "_BATCH", 1)
+    monkeypatch.setattr(upserts, "_BATCH", 1)
     take(registry, COMPANIES, "Company", "code")
     report = take(registry, PEOPLE, links=LINKS)
     assert (report.added, report.links_added, report.notes) == (2, 3, [])
@@ -83,7 +83,7 @@ def test_a_failure_midway_writes_nothing(graph, open_registry, take, monkeypatch
         if task == "Writing" and done:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(upsert, "_BATCH", 1)
+    monkeypatch.setattr(upserts, "_BATCH", 1)
     registry = open_registry(graph, progress=interrupt)
     with pytest.raises(KeyboardInterrupt):
         take(registry, PEOPLE)

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ontology_tools.backends.values import Edge, Node, Point, Temporal
+from ontology_tools.data import upserts
 from ontology_tools.errors import BackendError, DefinitionError, OntologyToolsError, QueryError
 from ontology_tools.formats.graph_file import read_graph
-from ontology_tools.operations import moving
 from tests.operations.graphs import backend_of, content, put
 from tests.support.tools import cli, define
 
@@ -63,7 +63,7 @@ def node(number=0, **properties):
 
 
 def test_a_graph_goes_to_neo4j_and_back_whole(neo4j_graph, open_registry, tmp_path, monkeypatch):
-    monkeypatch.setattr(moving, "_BATCH", 3)
+    monkeypatch.setattr(upserts, "_BATCH", 3)
     first, neo4j, last = open_registry(), open_registry(neo4j_graph), open_registry()
     put(first, NODES, EDGES)
     define(first, TOOL)
@@ -134,7 +134,7 @@ def test_a_failure_midway_leaves_no_data(graph, open_registry, tmp_path, monkeyp
         if task.startswith("Loading") and done:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(moving, "_BATCH", 2)
+    monkeypatch.setattr(upserts, "_BATCH", 2)
     registry = open_registry(graph, progress=interrupt)
     with pytest.raises(KeyboardInterrupt):
         registry.load(graph_file(tmp_path, *map(node, range(5))))

@@ -13,7 +13,7 @@ from starlette.routing import Mount
 from starlette.testclient import TestClient
 
 from ontology_tools import BackendError, ToolRegistry
-from ontology_tools.server import changes, create_app, endpoint, protocol
+from ontology_tools.server import announcing, create_app, endpoint, protocol
 from tests.server.support import MODERN, OLDER, REVISIONS, http, http_server, in_memory, post, request
 from tests.support.tools import ROOT, define
 
@@ -138,7 +138,7 @@ async def test_a_flood_is_refused_instead_of_queued(handlers):
 
 async def test_listeners_and_lists_are_limited(handlers, monkeypatch):
     monkeypatch.setattr(protocol, "MAX_LISTS", 0)
-    monkeypatch.setattr(changes, "MAX_LISTENERS", 0)
+    monkeypatch.setattr(announcing, "MAX_LISTENERS", 0)
     async with client_of(create_app(handlers[0])) as client:
         assert (await client.get("/mcp", headers={"accept": "text/event-stream"})).status_code == 503
         response = await ask(client, "subscriptions/listen", {"notifications": {"toolsListChanged": True}})

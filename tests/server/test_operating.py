@@ -170,10 +170,9 @@ async def link_to(target):
 
 
 IMPATIENT = """
-from ontology_tools.catalog import live
+from ontology_tools.store import refresh
 from ontology_tools.cli import main
-from ontology_tools.execution import runtime
-live._OVERDUE, runtime.TRUST_STALE_ROLES_FOR = 1, 4
+refresh._OVERDUE, refresh.TRUST_STALE_ROLES_FOR = 1, 4
 from ontology_tools.server import running
 running.GRACE = 0.2
 main()

@@ -10,7 +10,7 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 import psutil
 import pytest
 
-from tests.backends.support import RUNAWAY
+from tests.backends.support import CROWD, CROWDED
 from tests.server.support import (
     MODERN,
     OLDER,
@@ -39,7 +39,7 @@ BOOKS = {
 }
 DIVIDE = {"name": "divide", "parameters": {"n": "integer"}, "cypher_query": "RETURN 6 / $n AS share"}
 PAYROLL = {"name": "payroll", "roles": ["clerk"], "cypher_query": "RETURN 1 AS one"}
-ENDLESS = {"name": "endless", "timeout": 600, "cypher_query": RUNAWAY}
+ENDLESS = {"name": "endless", "timeout": 600, "cypher_query": CROWDED}
 
 
 @pytest.fixture(params=["stdio", "http"])
@@ -111,7 +111,7 @@ def endless_queries(registry, graph):
     """How many are running, as the engine or the operating system sees it."""
     if graph.startswith("bolt:"):
         running = registry.query("SHOW TRANSACTIONS YIELD currentQuery").rows
-        return sum(RUNAWAY in (row["currentQuery"] or "") for row in running)
+        return sum(CROWDED in (row["currentQuery"] or "") for row in running)
     workers = []
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):  # no other query here needs more than starting a worker does
@@ -125,6 +125,7 @@ def endless_queries(registry, graph):
 
 @pytest.mark.parametrize("revision", REVISIONS)
 async def test_a_slow_call_holds_up_nobody_and_stops_when_cancelled(serve, registry, graph, revision):
+    registry.query(CROWD)
     define(registry, ENDLESS, DIVIDE)
     async with serve(revision=revision) as mcp:
         slow = asyncio.create_task(mcp.rows("endless"))
@@ -143,9 +144,10 @@ async def test_a_cancellation_that_overtakes_its_query_still_stops_it(neo4j_grap
         return parameters
 
     registry, watcher, on_its_way = open_registry(neo4j_graph), open_registry(neo4j_graph), threading.Event()
+    registry.query(CROWD)
     define(registry, ENDLESS)
     with monkeypatch.context() as patch:
-        patch.setattr("ontology_tools.backends.neo4j.to_driver", delayed)
+        patch.setattr("ontology_tools.backends.neo4j.backend.to_driver", delayed)
         call = asyncio.create_task(registry.arun("endless"))
         await soon(on_its_way.is_set)
     call.cancel()

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ontology_tools.backends import MEMORY
+from ontology_tools.backends.embedded.countdown import Countdown
 from ontology_tools.backends.embedded.folder import EMPTY, Folder
-from ontology_tools.backends.embedded.limits import Limits
 from ontology_tools.backends.embedded.pool import Pool, engine_is_installed, require_engine
 from ontology_tools.backends.embedded.replies import ONE_CPU, Columns
 from ontology_tools.backends.embedded.statements import Execute, Row, StagedTransaction, Statements
@@ -44,11 +44,11 @@ class EmbeddedBackend(Statements):
         if self.version() == EMPTY:
             return Subgraph({}, {})
         with collector_paused():
-            found: Columns = self._call(Limits(UNBOUNDED), "scan", selection)
+            found: Columns = self._call(Countdown(UNBOUNDED), "scan", selection)
             return found.subgraph()
 
     def names(self) -> tuple[Sequence[str], Sequence[str]]:
-        return ([], []) if self.version() == EMPTY else self._call(Limits(UNBOUNDED), "names")
+        return ([], []) if self.version() == EMPTY else self._call(Countdown(UNBOUNDED), "names")
 
     def version(self) -> Hashable:
         return self._folder.head() if self._folder else EMPTY
@@ -66,13 +66,13 @@ class EmbeddedBackend(Statements):
     def _transaction(self, bounds: Bounds) -> Iterator[Transaction]:
         from ontology_tools.backends.embedded.locks import writing_to
 
-        pool, limits, published = self._started(), Limits(bounds, writing=True), None
+        pool, countdown, published = self._started(), Countdown(bounds, writing=True), None
         folder = pool.graph
-        with writing_to(folder, limits):
-            worker, head = pool.take(limits), folder.head()
+        with writing_to(folder, countdown):
+            worker, head = pool.take(countdown), folder.head()
             try:
-                worker.call(limits, "begin")
-                transaction = StagedTransaction(partial(worker.call, limits), one_cpu=ONE_CPU)
+                worker.call(countdown, "begin")
+                transaction = StagedTransaction(partial(worker.call, countdown), one_cpu=ONE_CPU)
                 yield transaction
                 if outcome := transaction.outcome():
                     if folder.head() != head:
@@ -82,27 +82,27 @@ class EmbeddedBackend(Statements):
                 pool.give_back(worker, "end", published)
 
     def _reader(self, bounds: Bounds) -> Execute:
-        return partial(self._call, Limits(bounds), "read")
+        return partial(self._call, Countdown(bounds), "read")
 
     def _pages(self, query: str, parameters: Row) -> Iterator[list[Row]]:
-        pool, limits = self._started(), Limits(UNBOUNDED)
-        worker = pool.take(limits)
+        pool, countdown = self._started(), Countdown(UNBOUNDED)
+        worker = pool.take(countdown)
         try:
-            worker.call(limits, "open_stream", query, parameters)
-            while rows := worker.call(limits, "next_page"):
+            worker.call(countdown, "open_stream", query, parameters)
+            while rows := worker.call(countdown, "next_page"):
                 yield rows
         finally:
             pool.give_back(worker, "close_stream")
 
     def _plan(self, query: str, parameters: Row) -> None:
         if self._pool or engine_is_installed():
-            self._call(Limits(_PLANNING), "plan", query, parameters)
+            self._call(Countdown(_PLANNING), "plan", query, parameters)
 
-    def _call(self, limits: Limits, method: str, *arguments: Any) -> Any:
+    def _call(self, countdown: Countdown, method: str, *arguments: Any) -> Any:
         pool = self._started()
-        worker = pool.take(limits)
+        worker = pool.take(countdown)
         try:
-            return worker.call(limits, method, *arguments)
+            return worker.call(countdown, method, *arguments)
         finally:
             pool.give_back(worker)
 

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from ontology_tools.backends.embedded.countdown import Countdown
 from ontology_tools.backends.embedded.folder import EMPTY, Folder
-from ontology_tools.backends.embedded.limits import Limits
 
 _PREFIX = "ontology-tools-scratch-"
 
 
 @contextmanager
-def writing_to(folder: Folder, limits: Limits) -> Iterator[None]:
+def writing_to(folder: Folder, countdown: Countdown) -> Iterator[None]:
     """Wait for our turn among the writers. A folder that is made for this, and not written to, goes again."""
     folder.head()  # leave no lock in a folder that is not a graph
     locks = folder.path.resolve() / "locks"
@@ -26,10 +26,10 @@ def writing_to(folder: Folder, limits: Limits) -> Iterator[None]:
     with ExitStack() as held:
         with folder.explaining("write to"):
             # Only the next in line holds `queue`, so a busy writer cannot take turn after turn.
-            queue = _acquire(locks / "queue.lock", limits)
+            queue = _acquire(locks / "queue.lock", countdown)
             try:
                 # The engine's own lock: it also keeps out a program that opens the folder directly.
-                held.callback(_acquire(locks / "writer.lock", limits).release)
+                held.callback(_acquire(locks / "writer.lock", countdown).release)
             finally:
                 queue.release()
         try:
@@ -39,14 +39,14 @@ def writing_to(folder: Folder, limits: Limits) -> Iterator[None]:
                 _unmake(locks, made)
 
 
-def _acquire(path: Path, limits: Limits) -> BaseFileLock:
+def _acquire(path: Path, countdown: Countdown) -> BaseFileLock:
     lock = FileLock(path, thread_local=False)
     while True:
         with suppress(Timeout, FileNotFoundError):  # the latter: `_unmake` came between
             path.parent.mkdir(parents=True, exist_ok=True)
             lock.acquire(timeout=0.05, poll_interval=0.004)
             return lock
-        limits.check_wait("another write to end")
+        countdown.check_wait("another write to end")
 
 
 def _unmake(locks: Path, made: list[Path]) -> None:

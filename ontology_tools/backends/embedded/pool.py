@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from ontology_tools.backends.embedded.countdown import Countdown
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.embedded.limits import Limits
 from ontology_tools.backends.protocol import UNBOUNDED
 from ontology_tools.errors import BackendError, OntologyToolsError, QueryError
 
@@ -77,14 +77,14 @@ class Worker:
     def alive(self) -> bool:
         return self._stopped_for is None and self._process.poll() is None
 
-    def call(self, limits: Limits, method: str, *arguments: Any) -> Any:
-        limits.check()
+    def call(self, countdown: Countdown, method: str, *arguments: Any) -> Any:
+        countdown.check()
         request = pickle.dumps((method, arguments), pickle.HIGHEST_PROTOCOL)
-        if limits.cancellation is None:
-            result = self._exchange(request, limits)
+        if countdown.cancellation is None:
+            result = self._exchange(request, countdown)
         else:
-            with limits.cancellation.stopping_with(lambda: self.kill("cancellation")):
-                result = self._exchange(request, limits)
+            with countdown.cancellation.stopping_with(lambda: self.kill("cancellation")):
+                result = self._exchange(request, countdown)
         if isinstance(result, OntologyToolsError):
             raise result
         return result
@@ -107,8 +107,8 @@ class Worker:
         shutil.rmtree(self.home, ignore_errors=True)
         return next((line for line in reversed(said) if line and not line.startswith("note:")), f"status {status}")
 
-    def _exchange(self, request: bytes, limits: Limits) -> Any:
-        self._deadline = limits.deadline
+    def _exchange(self, request: bytes, countdown: Countdown) -> Any:
+        self._deadline = countdown.deadline
         if not self._in_use.is_set():
             self._in_use.set()
         try:
@@ -116,7 +116,7 @@ class Worker:
             self._requests.flush()
             return pickle.load(self._replies)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            raise self._failure(limits) from None
+            raise self._failure(countdown) from None
         except BaseException:  # such as Ctrl-C: the reply would be taken for that of the next call
             self.stop()
             raise
@@ -124,20 +124,20 @@ class Worker:
             with self._watch_lock:
                 self._deadline = None
 
-    def _failure(self, limits: Limits) -> OntologyToolsError:
+    def _failure(self, countdown: Countdown) -> OntologyToolsError:
         last_words = self.stop()
         if self._stopped_for == "time":
-            return limits.timed_out()
+            return countdown.timed_out()
         if self._stopped_for == "cancellation":
-            return QueryError(f"The call was cancelled.{limits.outcome}")
+            return QueryError(f"The call was cancelled.{countdown.outcome}")
         if self._stopped_for == "closing":
-            return BackendError(f"The graph was closed while the query ran.{limits.outcome}")
+            return BackendError(f"The graph was closed while the query ran.{countdown.outcome}")
         if self._stopped_for == "memory" or "memory allocation" in last_words:
             return QueryError(
                 f"The query was stopped at the embedded engine's memory limit of {self._memory_limit / 2**20:,.0f} MB."
-                f"{limits.outcome} Ask for less, and give each variable-length pattern an upper bound, as in *1..3."
+                f"{countdown.outcome} Ask for less, and give each variable-length pattern an upper bound, as in *1..3."
             )
-        return QueryError(f"The embedded engine stopped while it ran the query ({last_words}).{limits.outcome}")
+        return QueryError(f"The embedded engine stopped while it ran the query ({last_words}).{countdown.outcome}")
 
     def _watch(self) -> None:
         """Polling costs a call nothing, and measures the memory really in use, alike on every system."""
@@ -176,7 +176,7 @@ class Pool:
         self._closed = False
         self.owner = os.getpid()
 
-    def take(self, limits: Limits) -> Worker:
+    def take(self, countdown: Countdown) -> Worker:
         """A worker for the caller alone, until it is given back."""
         with self._changed:
             asked = time.monotonic()
@@ -191,7 +191,7 @@ class Pool:
                 if not others or (impatient and others < _MOST_WORKERS):
                     break
                 if not self._changed.wait(_PATIENCE) and others >= _MOST_WORKERS:
-                    limits.check_wait("other queries to end")
+                    countdown.check_wait("other queries to end")
             self._starting += 1
         try:
             worker = Worker(*self._settings)
@@ -200,13 +200,13 @@ class Pool:
         finally:
             with self._changed:
                 self._starting -= 1
-        limits.deadline += time.monotonic() - asked  # our start-up is not the query's time
+        countdown.deadline += time.monotonic() - asked  # our start-up is not the query's time
         return worker
 
     def give_back(self, worker: Worker, *last_call: Any) -> None:
         if last_call and worker.alive:
             with suppress(OntologyToolsError):
-                worker.call(Limits(UNBOUNDED), *last_call)
+                worker.call(Countdown(UNBOUNDED), *last_call)
         if worker.bloated:
             worker.stop()
         worker.idle_since = time.monotonic()

@@ -5,22 +5,22 @@ from typing import Annotated
 import typer
 
 from ontology_tools.cli.app import BUILD, Json, command
+from ontology_tools.cli.invocation import Invocation
 from ontology_tools.cli.output import print_json, print_table, print_text
-from ontology_tools.cli.session import Session
 
 _TOOLS_SHOWN, _HUBS_SHOWN = 12, 10
 
 
 @command("analyze", BUILD, "load")
 def analyze(
-    session: Session,
+    invocation: Invocation,
     hub_percentile: Annotated[
         float, typer.Option(min=0, max=100, help="Set aside tools whose degree is above this percentile.")
     ] = 80,
     as_json: Json = False,
 ) -> None:
     """Report the catalog's clusters, hubs, gaps and surprising edges."""
-    found = session.registry().analyze(hub_percentile=hub_percentile)
+    found = invocation.registry().analyze(hub_percentile=hub_percentile)
     if as_json:
         print_json(found.as_dict())
         return

@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from ontology_tools.cli.app import CALLING, USE, command
-from ontology_tools.cli.session import Session
+from ontology_tools.cli.invocation import Invocation
 
 
 @command("chat", USE, "load", "domain", *CALLING)
 def chat(
-    session: Session,
+    invocation: Invocation,
     model: Annotated[
         str,
         typer.Option(
@@ -36,7 +36,7 @@ def chat(
         from ontology_tools.cli.chat_model import chat_model
 
     language_model = chat_model(model, base_url)
-    with Chat(session.view(), language_model, k) as conversation:
+    with Chat(invocation.view(), language_model, k) as conversation:
         if question is None:
             conversation.converse()
         elif not conversation.answer(question):

@@ -7,15 +7,15 @@ from typing import Annotated
 import typer
 
 from ontology_tools.cli.app import BUILD, Json, command
+from ontology_tools.cli.invocation import Invocation, pairs
 from ontology_tools.cli.output import print_json, say
-from ontology_tools.cli.session import Session, pairs
 
 Names = list[str] | None
 
 
 @command("generate", BUILD)
 def generate(
-    session: Session,
+    invocation: Invocation,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.", show_default=False)],
     ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the classes from this RDF file.")] = None,
     include: Annotated[Names, typer.Option(metavar="NAME", help="Only this label or type. Repeatable.")] = None,
@@ -29,7 +29,7 @@ def generate(
     as_json: Json = False,
 ) -> None:
     """Write tool files from the data's own schema, or from an ontology."""
-    registry = session.registry(may_be_new=ontology is not None)
+    registry = invocation.registry(may_be_new=ontology is not None)
     chosen = {label: str(name) for label, name in pairs(key, "--key").items()}
     report = registry.generate(
         out, ontology=ontology, include=include or (), exclude=exclude or (), keys=chosen, scope=scope

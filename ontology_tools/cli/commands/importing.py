@@ -7,13 +7,13 @@ import typer
 
 from ontology_tools.cli.app import MANAGE, Json, command
 from ontology_tools.cli.commands.manage import DryRun
+from ontology_tools.cli.invocation import Invocation, pairs
 from ontology_tools.cli.output import print_json, say
-from ontology_tools.cli.session import Session, pairs
 
 
 @command("import", MANAGE)
 def import_csv(
-    session: Session,
+    invocation: Invocation,
     file: Annotated[Path, typer.Argument(help="A CSV file with a header.", show_default=False)],
     label: Annotated[str, typer.Option(help="The label of the rows' nodes.", show_default=False)],
     key: Annotated[str, typer.Option(metavar="COLUMN", help="The column that identifies a node.", show_default=False)],
@@ -48,7 +48,7 @@ def import_csv(
     as_json: Json = False,
 ) -> None:
     """Add or update a node for each row of a CSV file."""
-    report = session.registry(writes=None if dry_run else "data", may_be_new=True).import_csv(
+    report = invocation.registry(writes=None if dry_run else "data", may_be_new=True).import_csv(
         file,
         label=label,
         key=key,

@@ -6,19 +6,19 @@ import typer
 
 from ontology_tools.cli.app import BUILD, Json, command
 from ontology_tools.cli.commands.manage import DryRun
+from ontology_tools.cli.invocation import Invocation
 from ontology_tools.cli.output import print_json, print_table, say
-from ontology_tools.cli.session import Session
 
 
 @command("infer", BUILD)
 def infer(
-    session: Session,
+    invocation: Invocation,
     dry_run: DryRun = False,
     clear: Annotated[bool, typer.Option("--clear", help="Remove every derived edge instead.")] = False,
     as_json: Json = False,
 ) -> None:
     """Derive what each tool requires, produces and resembles from its query."""
-    registry = session.registry(writes=None if dry_run else "catalog", may_be_new=False)
+    registry = invocation.registry(writes=None if dry_run else "catalog", may_be_new=False)
     report = registry.infer(dry_run=dry_run, clear=clear)
     if as_json:
         print_json(report.as_dict())

@@ -8,15 +8,15 @@ import typer
 
 from ontology_tools.cli.app import CALLING, MANAGE, Json, command
 from ontology_tools.cli.commands.tools import Args, print_result
+from ontology_tools.cli.invocation import Invocation, json_object, say_loaded
 from ontology_tools.cli.output import print_json, print_table, print_text, say
-from ontology_tools.cli.session import Session, json_object, say_loaded
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and write nothing.")]
 
 
 @command("load", MANAGE)
 def load(
-    session: Session,
+    invocation: Invocation,
     paths: Annotated[list[Path], typer.Argument(help="Tool files, scripts or folders.", show_default=False)],
     library: Annotated[str | None, typer.Option(help="The library's name, if not the folder's.")] = None,
     dry_run: DryRun = False,
@@ -27,7 +27,7 @@ def load(
     as_json: Json = False,
 ) -> None:
     """Make the graph match these files."""
-    report = session.registry(writes=None if dry_run else "catalog", may_be_new=True).load(
+    report = invocation.registry(writes=None if dry_run else "catalog", may_be_new=True).load(
         *paths,
         library=library,
         dry_run=dry_run,
@@ -46,7 +46,7 @@ def load(
 
 @command("query", MANAGE, "timeout", "max_rows")
 def query(
-    session: Session,
+    invocation: Invocation,
     cypher: Annotated[str, typer.Argument(help="One statement.", show_default=False)],
     args: Args = None,
     as_json: Json = False,
@@ -55,7 +55,9 @@ def query(
     from ontology_tools.syntax.effects import effects_of
 
     parameters, writes = json_object(args), effects_of(cypher).writes
-    result = session.registry(writes="data" if writes else None).query(cypher, parameters, max_rows=session.max_rows)
+    result = invocation.registry(writes="data" if writes else None).query(
+        cypher, parameters, max_rows=invocation.max_rows
+    )
     if not as_json and (result.rows or not writes):
         print_result(result)
         return
@@ -67,13 +69,13 @@ def query(
 
 @command("check", MANAGE, "load", *(option for option in CALLING if option != "role"))
 def check(
-    session: Session,
+    invocation: Invocation,
     names: Annotated[list[str] | None, typer.Argument(help="Only these tools.", show_default=False)] = None,
     portable: Annotated[bool, typer.Option("--portable", help="Also require that they would run embedded.")] = False,
     as_json: Json = False,
 ) -> None:
     """Check the tools against the engine and the data, and run their tests."""
-    registry = session.registry()
+    registry = invocation.registry()
     findings = registry.check(*names or (), portable=portable)
     (print_json if as_json else print_table)([finding._asdict() for finding in findings])
     counts = Counter(finding.severity for finding in findings)
@@ -83,14 +85,14 @@ def check(
 
 
 @command("remove", MANAGE)
-def remove(session: Session, names: Annotated[list[str], typer.Argument(show_default=False)]) -> None:
+def remove(invocation: Invocation, names: Annotated[list[str], typer.Argument(show_default=False)]) -> None:
     """Delete tools from the graph."""
-    say(f"Removed {', '.join(session.registry(writes='catalog', may_be_new=False).remove(*names))}.")
+    say(f"Removed {', '.join(invocation.registry(writes='catalog', may_be_new=False).remove(*names))}.")
 
 
 @command("export", MANAGE)
 def export(
-    session: Session,
+    invocation: Invocation,
     path: Annotated[
         Path, typer.Argument(help="A .cypher, .yaml, .json or .ttl file, or a folder.", show_default=False)
     ],
@@ -98,7 +100,7 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
 ) -> None:
     """Write the tools, or the whole graph, to files."""
-    registry = session.registry()
+    registry = invocation.registry()
     written = registry.export(path, data=data, force=force)
     say(f"Wrote {'the graph' if data else f'{len(registry.catalog.tools)} tools'} to {path}.")
     if others := sorted(file.name for file in set(path.glob("*.cypher")).difference(written)):
@@ -109,9 +111,9 @@ def export(
 
 
 @command("migrate", MANAGE)
-def migrate(session: Session, dry_run: DryRun = False, as_json: Json = False) -> None:
+def migrate(invocation: Invocation, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Prepare the graph for our writes, as the first `load` does."""
-    names = session.registry(writes=None if dry_run else "catalog", may_be_new=True).migrate(dry_run=dry_run)
+    names = invocation.registry(writes=None if dry_run else "catalog", may_be_new=True).migrate(dry_run=dry_run)
     say("No migration is pending." if not names else "Pending:" if dry_run else "Applied:")
     if as_json:
         print_json({"pending" if dry_run else "applied": names})

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ontology_tools.cli.app import CALLER, USE, Json, command
+from ontology_tools.cli.invocation import Invocation
 from ontology_tools.cli.output import print_json, print_text, say
-from ontology_tools.cli.session import Session
 
 if TYPE_CHECKING:
     from ontology_tools.discovery.planning import Plan, Step
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @command("plan", USE, "load", "domain", *CALLER)
 def plan(
-    session: Session,
+    invocation: Invocation,
     goal: Annotated[str, typer.Argument(help="A data model or a tool.", show_default=False)],
     have: Annotated[
         list[str] | None, typer.Option(help="Data at hand, or a tool that has run. Repeat it, or use commas.")
@@ -26,7 +26,7 @@ def plan(
     """Find the cheapest chain of tools that reaches a data model or a tool."""
     if mermaid and as_json:
         raise typer.BadParameter("choose one of --mermaid and --json.")
-    view = session.view()
+    view = invocation.view()
     names = []
     for entry in have or ():
         is_one_name = ("DataModel", entry) in view.catalog.descriptions

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ontology_tools.cli.app import CALLING, USE, command
+from ontology_tools.cli.invocation import Invocation, pairs
 from ontology_tools.cli.output import print_json, say
-from ontology_tools.cli.session import Session, pairs
 
 if TYPE_CHECKING:
     from ontology_tools import ToolRegistry, ToolView
@@ -38,7 +38,7 @@ def _option(text: str, panel: str | None = None, *names: str, **more: Any) -> An
 
 @command("serve", USE, "load", "domain", *CALLING)
 def serve(
-    session: Session,
+    invocation: Invocation,
     search: Annotated[bool, _option("Offer only search_tools, plan_tools and call_tool.", None, "--search")] = False,
     watch: Annotated[bool, _option("Reload the --load files when they are saved.", None, "--watch")] = False,
     print_config: Annotated[Client | None, _option("Print this client's entry instead of serving.")] = None,
@@ -71,23 +71,23 @@ def serve(
     calls = _given(max_calls=max_calls, log_arguments=log_arguments)
     if not http and (stray := [*auth, *site, *_given(host=host, port=port, no_auth=no_auth)]):
         raise typer.BadParameter("it needs --http.", param_hint=_FLAGS.get(stray[0], f"--{stray[0].replace('_', '-')}"))
-    files = [path for path in session.load or () if watch and path.suffix.lower() != ".jsonl"]  # that is data
+    files = [path for path in invocation.load or () if watch and path.suffix.lower() != ".jsonl"]  # that is data
     if watch and not files:
         raise typer.BadParameter("name the tool files to watch with --load.", param_hint="--watch")
     host, port = host or _HOST, _PORT if port is None else port
-    is_public = _check_access(session, [host, *(allow_host or ())], authenticates=bool(auth), no_auth=no_auth)
+    is_public = _check_access(invocation, [host, *(allow_host or ())], authenticates=bool(auth), no_auth=no_auth)
 
     if print_config and http:
         return print_json(client_config.http_entry(print_config, _url(host, port), needs_token=bool(tokens)))
     if print_config:
-        options = asdict(session) | calls | {"search": search, "watch": watch, "log_level": log_level}
+        options = asdict(invocation) | calls | {"search": search, "watch": watch, "log_level": log_level}
         return print_json(client_config.stdio_entry(print_config, options))
 
     startup.log_to_stderr(log_level or Level.info)
     stamps = reloading.stamps(files)
     with startup.starting():
-        registry = session.registry()
-        view = _strangers_view(session, registry) if is_public and not auth else session.view(registry)
+        registry = invocation.registry()
+        view = _strangers_view(invocation, registry) if is_public and not auth else invocation.view(registry)
         count = len(view.offered())
     from ontology_tools.server import create_app, running
 
@@ -103,11 +103,11 @@ def serve(
         return running.serve_http(view, app, listener)
 
 
-def _check_access(session: Session, hosts: list[str], *, authenticates: bool, no_auth: bool) -> bool:
+def _check_access(invocation: Invocation, hosts: list[str], *, authenticates: bool, no_auth: bool) -> bool:
     """Whether the server can be reached from beyond this machine."""
-    from ontology_tools.server.guard import host_name, is_loopback
+    from ontology_tools.server.screening import host_name, is_loopback
 
-    for flag, given in (("--role", session.role), ("--context", session.context), ("--no-auth", no_auth)):
+    for flag, given in (("--role", invocation.role), ("--context", invocation.context), ("--no-auth", no_auth)):
         if authenticates and given:
             raise typer.BadParameter("with --tokens or --issuer, the token says who is calling.", param_hint=flag)
     is_public = not all(map(is_loopback, [hosts[0], *map(host_name, hosts[1:])]))
@@ -119,10 +119,10 @@ def _check_access(session: Session, hosts: list[str], *, authenticates: bool, no
     return is_public
 
 
-def _strangers_view(session: Session, registry: "ToolRegistry") -> "ToolView":
+def _strangers_view(invocation: Invocation, registry: "ToolRegistry") -> "ToolView":
     """Whoever reaches a public address without a token is not the owner, even if no --role is given."""
-    view = registry.for_caller(session.role, pairs(session.context, "--context"))
-    return view if session.domain is None else view.in_domain(session.domain)
+    view = registry.for_caller(invocation.role, pairs(invocation.context, "--context"))
+    return view if invocation.domain is None else view.in_domain(invocation.domain)
 
 
 def _url(host: str, port: int) -> str:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ontology_tools.cli.app import CALLER, CALLING, USE, Json, command
+from ontology_tools.cli.invocation import Invocation, json_object, pairs
 from ontology_tools.cli.output import print_json, print_table, print_text, say
-from ontology_tools.cli.session import Session, json_object, pairs
 
 if TYPE_CHECKING:
     from ontology_tools import Result, Tool, ToolView
@@ -19,7 +19,7 @@ _RELATED_SHOWN = 10
 
 @command("list", USE, "load", "domain", *CALLING)
 def list_tools(
-    session: Session,
+    invocation: Invocation,
     everything: Annotated[bool, typer.Option("--all", help="Include deprecated tools.")] = False,
     schema_format: Annotated[
         str | None, typer.Option("--format", help="Print schemas for openai, openai-strict, anthropic or gemini.")
@@ -31,7 +31,7 @@ def list_tools(
 
     if schema_format is not None and schema_format not in FORMATS:
         raise typer.BadParameter(f"use one of {', '.join(FORMATS)}.", param_hint="--format")
-    view = session.view()
+    view = invocation.view()
     tools = view.tools(deprecated=everything)
     if schema_format:
         print_json(view.schemas(schema_format))
@@ -66,11 +66,11 @@ def _summary(view: "ToolView", tool: "Tool") -> dict[str, str]:
 
 
 @command("show", USE, "load", *CALLER)
-def show(session: Session, name: Name, as_json: Json = False) -> None:
+def show(invocation: Invocation, name: Name, as_json: Json = False) -> None:
     """Show one tool, with its query, edges and origin."""
     from ontology_tools.formats.yaml_text import dump_yaml
 
-    view = session.view()
+    view = invocation.view()
     tool = view.tool(name)
     related = {
         "origin": tool.origin,
@@ -90,7 +90,7 @@ def show(session: Session, name: Name, as_json: Json = False) -> None:
 
 @command("run", USE, "load", *CALLING)
 def run(
-    session: Session,
+    invocation: Invocation,
     name: Name,
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", show_default=False)] = None,
     args: Args = None,
@@ -102,7 +102,7 @@ def run(
     as_json_text, as_pairs = json_object(args), pairs(arguments, "the arguments")
     if twice := as_json_text.keys() & as_pairs.keys():
         raise typer.BadParameter(f"'{twice.pop()}' is also given as key=value.", param_hint="--args")
-    view = session.view()
+    view = invocation.view()
     if view.tool(name).writes and view.runnable(name):
         say(f"Writing to {runtime_of(view).data.location}", style="dim")
     result = view.run(name, as_json_text | as_pairs)

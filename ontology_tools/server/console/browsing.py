@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import NonNegativeInt
 
-from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.access import is_open
 from ontology_tools.catalog.coercion import Unquoted
+from ontology_tools.catalog.links import LINKS
 from ontology_tools.catalog.snapshot import Catalog, Finding
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.discovery.links import derived_edge
@@ -30,12 +30,12 @@ def session(viewer: Viewer) -> dict[str, Any]:
         "subject": viewer.identity.subject,
         "authenticates": viewer.gate.authenticates,
         "curates": viewer.curates,
-        "stale": live.failing_since is not None,
+        "stale": live.freshness.failure is not None,
     }
     if not viewer.curates:
         return about
     roles = sorted({*_counts(catalog, "roles"), *catalog.role_parents})
-    return about | {"roles": roles[:_CHOICES], "store": live.store.location}
+    return about | {"roles": roles[:_CHOICES], "store": viewer.runtime.store.graph.location}
 
 
 def tools(
@@ -92,7 +92,7 @@ def tool(viewer: Viewer, name: str) -> dict[str, Any]:
             "obstacle": obstacle,
             "examples": found.examples,
             "settings": {key: config[key] for key in settings if key in config},
-            "edges": {key: [_edge(found, key, target) for target in getattr(found, key)] for key in v.LINKS},
+            "edges": {key: [_edge(found, key, target) for target in getattr(found, key)] for key in LINKS},
             "replacement": view.replacement(found.name),
             "next": [each["name"] for each in view.next_tools(found.name)[:_RELATED]],
             "substitutes": [each["name"] for each in view.substitutes(found.name)],
@@ -154,7 +154,7 @@ def _counts(catalog: Catalog, key: str) -> Counter[str]:
 
 def _having(catalog: Catalog, by: str, value: str) -> set[str]:
     if by == "cluster":
-        from ontology_tools.ontology.clusters import cluster_of
+        from ontology_tools.insight.clusters import cluster_of
 
         return {name for name, cluster in cluster_of(catalog).items() if cluster == value}
     return {name for name, tool in catalog.tools.items() if value in getattr(tool, by)}

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import Any
 
-from ontology_tools.backends.schema import sample_schema
-from ontology_tools.catalog import vocabulary as v
 from ontology_tools.catalog.snapshot import Finding
+from ontology_tools.data.sampling import sample_schema
 from ontology_tools.operations import authoring
 from ontology_tools.operations.authoring import Start
 from ontology_tools.operations.check import check as check_tools
@@ -19,6 +18,7 @@ from ontology_tools.server.console.browsing import as_typed, inputs, shown_resul
 from ontology_tools.server.console.pictures import cluster_colours
 from ontology_tools.server.console.viewer import Viewer
 from ontology_tools.server.startup import calls_log
+from ontology_tools.store.footprint import is_reserved_property
 
 _LISTED = 100
 """Of each kind of finding. The commands print them all."""
@@ -35,10 +35,10 @@ def check(viewer: Viewer, name: str | None = None, whole: bool = False) -> dict[
 
 
 def analyze(viewer: Viewer) -> dict[str, Any]:
-    from ontology_tools.ontology import analysis
+    from ontology_tools.insight import analysis
 
-    catalog, live = viewer.view.catalog, viewer.runtime.live
-    report = analysis.analyze(catalog, live.data, store=live.store).as_dict()
+    catalog = viewer.view.catalog
+    report = analysis.analyze(catalog, viewer.runtime.store).as_dict()
     gaps: dict[str, list[dict[str, Any]]] = {}
     for gap in report["gaps"]:
         gaps.setdefault(gap["kind"], []).append(gap | {"is_tool": gap["subject"] in catalog.tools})
@@ -58,15 +58,14 @@ def analyze(viewer: Viewer) -> dict[str, Any]:
 
 def guide(viewer: Viewer) -> dict[str, Any]:
     """The labels, properties and relationships that a query can use."""
-    from ontology_tools.ontology.survey import Survey
 
     data = viewer.runtime.data
-    survey = Survey(data)
+    survey = viewer.runtime.store.survey()
     labels, types = survey.labels[:_NAMES_IN_GUIDE], survey.types[:_NAMES_IN_GUIDE]
     schema = sample_schema(data, {*labels, *types}.__contains__)
 
     def properties(names: Iterable[str]) -> list[str]:
-        return sorted(name for name in names if not name.startswith(v.PREFIX))
+        return sorted(name for name in names if not is_reserved_property("", name))
 
     return {
         "labels": [{"name": name, "properties": properties(schema.labels.get(name, ()))} for name in labels],
@@ -79,7 +78,7 @@ def guide(viewer: Viewer) -> dict[str, Any]:
 
 
 def open_tool(viewer: Viewer, name: str) -> dict[str, Any]:
-    opened = authoring.open_tool(viewer.runtime.live, name)
+    opened = authoring.open_tool(viewer.runtime.store, name)
     start = Start(opened.tool.name if opened.tool else name, opened.revision)
     return {"config": opened.config, "start": start._asdict(), "origin": opened.origin, "rivals": opened.rivals}
 
@@ -119,7 +118,7 @@ def save(
 
 
 def delete(viewer: Viewer, start: Start) -> None:
-    authoring.delete(viewer.runtime.live, start)
+    authoring.delete(viewer.runtime.store, start)
     _record(viewer, "deleted", start.name)
 
 

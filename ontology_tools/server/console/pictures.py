@@ -194,14 +194,14 @@ def _overview(catalog: Catalog) -> dict[str, Any]:
 
 
 def _cluster_of(catalog: Catalog) -> Mapping[str, str]:
-    from ontology_tools.ontology.clusters import cluster_of  # loads numpy
+    from ontology_tools.insight.clusters import cluster_of  # loads numpy
 
     return cluster_of(catalog)
 
 
 def cluster_colours(catalog: Catalog) -> Mapping[str, int | None]:
     """Each cluster's place by size, which is its colour on every page."""
-    from ontology_tools.ontology.clusters import UNGROUPED
+    from ontology_tools.insight.clusters import UNGROUPED
 
     names = dict.fromkeys(_cluster_of(catalog).values())
     return {name: None if name == UNGROUPED else place for place, name in enumerate(names)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from ontology_tools.backends.embedded.dialect.inference import infer
+from ontology_tools.backends.embedded.dialect.expression_types import infer
 from ontology_tools.backends.embedded.dialect.tree import (
     AGGREGATES,
     LOOPS,

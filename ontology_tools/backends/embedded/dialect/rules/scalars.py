@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ontology_tools.backends.embedded.dialect.expression_types import ARITHMETIC
 from ontology_tools.backends.embedded.dialect.failures import passes, unless
-from ontology_tools.backends.embedded.dialect.inference import ARITHMETIC
 from ontology_tools.backends.embedded.dialect.regex import whole_match
 from ontology_tools.backends.embedded.dialect.rules.kit import constant, derived, is_integer, is_string, on, per_clause
 from ontology_tools.backends.embedded.dialect.tree import (

@@ -1,0 +1,1 @@
+"""What the queries already know: edges to derive, and a report."""

@@ -1,0 +1,1 @@
+"""Human language: text as words, and names as English."""

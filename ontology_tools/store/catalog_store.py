@@ -1,0 +1,103 @@
+"""CatalogStore: the one way to a registry's graphs, for reading the catalog and for every write."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+from ontology_tools.backends.protocol import Backend, Bounds, Rows
+from ontology_tools.backends.values import Node
+from ontology_tools.catalog.schema import Schema
+from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.tool import Tool
+from ontology_tools.data.survey import Survey
+from ontology_tools.errors import DefinitionError, UnknownToolError, did_you_mean
+from ontology_tools.store import migrations
+from ontology_tools.store.data_types import sample_for
+from ontology_tools.store.editing import Edit, editing
+from ontology_tools.store.footprint import Footprint
+from ontology_tools.store.guard import guarded_write
+from ontology_tools.store.noticing import Noticing
+from ontology_tools.store.refresh import LiveCatalog
+from ontology_tools.store.stored import StoredCatalog
+from ontology_tools.store.writing import form_of
+
+_MISNOMERS = ("cypher", "query", "cypherQuery", "statement")
+_MISNAMED_SHOWN = 20
+
+
+class CatalogStore:
+    """`graph` holds the catalog, and `data` is what tools run on. A write through either shows in the next snapshot."""
+
+    def __init__(self, graph: Backend, data: Backend) -> None:
+        self.is_apart = graph is not data
+        self.live = LiveCatalog(graph, data)
+        self.graph = Noticing(graph, lambda was_reached: self.live.note_write(to_catalog=was_reached))
+        self._data_alone = Noticing(data, lambda _: self.live.note_write(to_catalog=False))
+        self.data = self._data_alone if self.is_apart else self.graph
+
+    @property
+    def catalog(self) -> Catalog:
+        """The current snapshot, as the owner sees it."""
+        return self.live.snapshot().whole()
+
+    def stored(self) -> StoredCatalog:
+        """The catalog's nodes and edges, read afresh."""
+        return StoredCatalog.read(self.graph)
+
+    def misnamed_tools(self) -> list[tuple[Node, str]]:
+        """Tool nodes that are taken for data, each with the property that was probably meant as its query."""
+        if not self.graph.traits.runs_cypher:
+            return []
+        suspects = " OR ".join(f"t.{key} IS NOT NULL" for key in _MISNOMERS)
+        is_data = "t.cypher_query IS NULL AND t.endpoint IS NULL"
+        found = self.graph.run(f"MATCH (t:Tool) WHERE {is_data} AND ({suspects}) RETURN t LIMIT {_MISNAMED_SHOWN}")
+        nodes = [row["t"] for row in found.rows]
+        return [(node, next(key for key in _MISNOMERS if key in node.properties)) for node in nodes]
+
+    def survey(self) -> Survey:
+        """Of the data, without any catalog that lies among it."""
+        return Survey(self.data, Footprint(self.data))
+
+    def sample_for(self, queries: str) -> Schema:
+        return sample_for(self.data, queries)
+
+    def write_data(self, query: str, values: Mapping[str, Any], bounds: Bounds, *, keep: bool = True) -> Rows:
+        """Run a write that may not change the catalog. Without `keep`, it is rolled back."""
+        return guarded_write(self._data_alone, query, values, bounds, keep=keep)
+
+    def editing(self) -> AbstractContextManager[Edit]:
+        return editing(self.graph)
+
+    def add(self, tool: Tool) -> None:
+        """Write a tool that comes from no file."""
+        with self.editing() as edit:
+            if tool.name in edit.stored.tools:
+                raise DefinitionError(f"A tool named '{tool.name}' exists already. Choose another name.")
+            draft = edit.draft()
+            draft.put(form_of(tool), origin=None)
+            edit.apply(draft.finish())
+
+    def remove(self, names: Iterable[str]) -> list[str]:
+        """All of these tools, faulty ones too, or none. An alias is not enough to delete by."""
+        names = list(dict.fromkeys(names))
+        known = self.stored().tools
+        for name in names:
+            if name not in known:
+                real = self.catalog.aliases.get(name)
+                hint = f" It is an alias of '{real}'." if real else did_you_mean(name, known)
+                raise UnknownToolError(f"There is no tool named '{name}'.{hint} Nothing was removed.")
+        with self.editing() as edit:
+            draft = edit.draft()
+            for name in names:
+                for node in edit.stored.tools.get(name, ()):
+                    draft.remove(node)
+            edit.apply(draft.finish())
+        return names
+
+    def migrate(self, *, dry_run: bool = False) -> list[str]:
+        """The names of the migrations that were pending."""
+        pending = migrations.pending(self.stored()) if self.graph.traits.runs_cypher else []
+        if pending and not dry_run:
+            with self.editing():
+                pass  # an edit begins by migrating
+        return [path.stem for path in pending]

@@ -1,0 +1,62 @@
+"""The labels, relationship types and bookkeeping properties that make up a catalog."""
+
+from ontology_tools.backends.protocol import Selection
+from ontology_tools.catalog.links import CONCEPTS, HIERARCHIES, LINKS
+
+TYPE_OF_KEY = {
+    "returns": "RETURNS",
+    "capabilities": "CAN_DO",
+    "requires": "REQUIRES",
+    "produces": "PRODUCES",
+    "depends_on": "DEPENDS_ON",
+    "roles": "REQUIRES_PERMISSION",
+    "domain": "BELONGS_TO_DOMAIN",
+    "for_class": "OPERATES_ON",
+    "supersedes": "SUPERSEDES",
+    "similar_to": "SIMILAR_TO",
+}
+"""The relationship type that we write for each link of a tool."""
+HAS_PARAMETER, CAN_USE, IS_A = "HAS_PARAMETER", "CAN_USE", "IS_A"
+KEY_OF_TYPE = {name: key for key, name in TYPE_OF_KEY.items()} | {
+    HAS_PARAMETER: "parameters",
+    CAN_USE: "roles",
+    "for_class": "for_class",
+    "FOR_CLASS": "for_class",
+}
+LABEL_OF_KEY = LINKS | {"parameters": "Parameter"}
+"""A concept is stored under the name of its kind."""
+MIGRATION, SCRIPT = "OntologyToolsMigration", "OntologyToolsScript"
+LABELS = frozenset({"Tool", "Parameter", *CONCEPTS, MIGRATION, SCRIPT})
+TYPES = frozenset({*KEY_OF_TYPE, IS_A})
+
+PREFIX = "ot_"
+OWNED = "ot_owned"
+"""True on every node and edge that we wrote."""
+ORIGIN = "ot_origin"
+HASH = "ot_hash"
+POSITION = "ot_position"
+NAMED = "ot_named"
+"""On an edge between tools: the name that the file gave, which a later rename does not change."""
+DERIVED = "ot_derived"
+NUMBER = "ot_number"
+ALWAYS_PLAIN = ("name", "description", "cypher_query", "endpoint")
+MAKES_A_TOOL = ("cypher_query", "endpoint")
+"""A Tool node without any of these is data, or only stands for a tool by its name."""
+
+SELECTION = Selection(
+    marked={
+        "Tool": (*MAKES_A_TOOL, OWNED),
+        **dict.fromkeys(("Parameter", *CONCEPTS), (OWNED,)),
+        MIGRATION: (NUMBER,),
+        SCRIPT: (ORIGIN, HASH),
+    },
+    links=(
+        *((None, name, "Tool") if name == CAN_USE else ("Tool", name, None) for name in KEY_OF_TYPE),
+        # Drawn backwards, these were still meant to protect the tool.
+        ("Role", TYPE_OF_KEY["roles"], "Tool"),
+        ("Tool", CAN_USE, "Role"),
+        ("Parameter", HAS_PARAMETER, "Tool"),
+        *((label, IS_A, label) for label in HIERARCHIES),
+    ),
+)
+"""Holds the whole catalog, and perhaps some data that looks like it."""

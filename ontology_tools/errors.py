@@ -7,6 +7,13 @@ from difflib import get_close_matches
 class OntologyToolsError(Exception):
     """The root of every error that this package raises."""
 
+    def __init__(self, *args: object, reason: str | None = None, may_retry: bool = False) -> None:
+        super().__init__(*args)
+        self.reason = reason
+        """The cause in a few words, for the record of a call. Unlike the message, it never quotes a value."""
+        self.may_retry = may_retry
+        """Nothing was written, and the same work may well succeed in a moment."""
+
 
 class ToolCallError(OntologyToolsError):
     """A call went wrong in a way that the model may be able to fix, so it is shown the message."""
@@ -14,6 +21,10 @@ class ToolCallError(OntologyToolsError):
 
 class UnknownToolError(ToolCallError):
     """No such tool exists, or the caller may not know of it."""
+
+
+class BusyError(ToolCallError):
+    """As many calls are under way as the server allows."""
 
 
 class QueryError(ToolCallError):
@@ -30,6 +41,25 @@ class DefinitionError(OntologyToolsError):
 
 class BackendError(OntologyToolsError):
     """The graph cannot be reached or used, or the host is set up wrongly. The operator can fix it."""
+
+    for_model = "the graph is unavailable. The operator's log has the cause"
+    """What a model is told instead of the message, which may name hosts and paths."""
+
+
+class UnreachableError(BackendError):
+    """The graph is down, or not up yet."""
+
+
+class UnconfirmedWriteError(BackendError):
+    """The graph was lost while it committed a write."""
+
+    for_model = "the graph became unavailable during the write. It may have been applied, so check before you repeat it"
+
+
+class StaleRolesError(BackendError):
+    """The catalog has been unreadable for so long that we no longer know who may call a restricted tool."""
+
+    for_model = "it is restricted, and its roles cannot be confirmed while the graph is unavailable"
 
 
 class ForbiddenError(BackendError):

@@ -37,32 +37,68 @@ class Cancellation:
         """A request calls `stop` while the block runs, and never after it has ended."""
         with self._lock:
             self.check()
-            self._stop = stop
+            outer, self._stop = self._stop, stop
         try:
             yield
         finally:
             with self._lock:
-                self._stop = None
+                self._stop = outer
 
 
-class Bounds(NamedTuple):
-    """What may end a statement early. None means no limit."""
-
+class _Bounds(NamedTuple):
     timeout: float | None = None
     max_rows: int | None = None
     """Cuts what is returned. A write still runs to its end."""
     cancellation: Cancellation | None = None
 
 
+class Bounds(_Bounds):
+    """What may end a statement early. None means no limit."""
+
+    # Beside the tuple and not in it, so that a backend which unpacks or compares one keeps working.
+    max_bytes: int | None = None
+    """Rows may also be cut where they come to more than this, in the form in which the engine sends them."""
+
+    def with_max_bytes(self, max_bytes: int) -> "Bounds":
+        bounds = Bounds(*self)
+        bounds.max_bytes = max_bytes
+        return bounds
+
+
 UNBOUNDED = Bounds()
 
 
-class Rows(NamedTuple):
+class WriteCounts(NamedTuple):
+    """What a statement did, counted as Neo4j counts it."""
+
+    nodes_created: int = 0
+    relationships_created: int = 0
+    properties_set: int = 0
+    """Also those that were removed, or given the value that they had."""
+    labels_added: int = 0
+    labels_removed: int = 0
+    nodes_deleted: int = 0
+    relationships_deleted: int = 0
+
+
+class _Rows(NamedTuple):
     rows: list[dict[str, Any]]
     """Columns come in the order of the RETURN clause. A statement without one gives no rows."""
     truncated: bool = False
     notes: tuple[str, ...] = ()
     """What the author should be told, such as that a constraint was skipped."""
+
+
+class Rows(_Rows):
+    """The answer to a statement."""
+
+    counts: WriteCounts | None = None  # beside the tuple, as in `Bounds`
+    """None for a read, and from a backend that does not count."""
+
+    def with_counts(self, counts: WriteCounts | None) -> "Rows":
+        rows = Rows(*self)
+        rows.counts = counts
+        return rows
 
 
 class Selection(NamedTuple):
@@ -121,7 +157,7 @@ class Transaction(Reader, Protocol):
 
 
 AsyncRead = Callable[[str, Mapping[str, Any], Bounds], Awaitable[Rows | None]]
-"""As `Backend.run`, and stopped by cancelling its task. None means that it failed in a way that `run` may get past."""
+"""As `Backend.run`, and stopped by cancelling its task. None means that this read is one for `run` to make."""
 
 
 @runtime_checkable
@@ -137,7 +173,7 @@ class Backend(Reader, Protocol):
     """A graph. Safe to use from many threads. Making one connects to nothing and starts nothing."""
 
     engine: str
-    """`neo4j`, `graphforge` or `memory`."""
+    """Such as `neo4j` or `graphforge`. What it can do is a matter of its traits: see `traits.py`."""
     location: str
     """Names the graph to a person. Never holds a password."""
 

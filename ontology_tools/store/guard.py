@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ontology_tools.backends.protocol import Backend, Bounds, Reader, Rows
+from ontology_tools.backends.retrying import retrying
 from ontology_tools.errors import ToolCallError
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.reach import labels_reached
@@ -17,13 +18,16 @@ def guarded_write(graph: Backend, query: str, values: Mapping[str, Any], bounds:
     """Run a write, and commit it if `keep`, unless it changed the catalog."""
     version = None
     for _ in range(_ATTEMPTS):
-        rows = _attempt(graph, query, values, bounds, keep=keep)
+        rows = retrying(lambda: _attempt(graph, query, values, bounds, keep=keep), bounds)
         if rows is not None:
             return rows
         version_before, version = version, graph.version()
         if version == version_before:  # so the change that we saw was nobody else's
             break
-    raise ToolCallError("This write would change the tool catalog, which no tool may do. Nothing was changed.")
+    raise ToolCallError(
+        "This write would change the tool catalog, which no tool may do. Nothing was changed.",
+        reason="would change the catalog",
+    )
 
 
 def _attempt(graph: Backend, query: str, values: Mapping[str, Any], bounds: Bounds, *, keep: bool) -> Rows | None:

@@ -39,6 +39,9 @@ def any_backend(request):
     else:
         graph = request.getfixturevalue(f"{request.param}_graph")
     backend = open_backend(graph)
+    if backend.engine == "neo4j":  # their labels would count as in use
+        backend.write("DROP CONSTRAINT ontology_tools_migration IF EXISTS")
+        backend.write("DROP CONSTRAINT ontology_tools_script IF EXISTS")
     yield backend
     backend.close()
 

@@ -147,7 +147,7 @@ async def test_a_cancellation_that_overtakes_its_query_still_stops_it(neo4j_grap
     registry.query(CROWD)
     define(registry, ENDLESS)
     with monkeypatch.context() as patch:
-        patch.setattr("ontology_tools.backends.neo4j.backend.to_driver", delayed)
+        patch.setattr("ontology_tools.backends.neo4j.statements.to_driver", delayed)
         call = asyncio.create_task(registry.arun("endless"))
         await soon(on_its_way.is_set)
     call.cancel()
@@ -156,6 +156,7 @@ async def test_a_cancellation_that_overtakes_its_query_still_stops_it(neo4j_grap
 
 
 async def test_values_and_limits_survive_the_wire(registry, graph):
+    registry.query(CROWD)
     registry.query("CREATE (:Doc {day: date('2025-09-04'), vector: $vector})", {"vector": [0.5] * 1536})
     queries = {
         "doc": "MATCH (d:Doc) RETURN d",

@@ -7,7 +7,7 @@ it would on a folder, and what it changed is then written to the object.
 import threading
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import graphforge
@@ -16,6 +16,7 @@ from ontology_tools.backends.embedded import engine
 from ontology_tools.backends.embedded.batches import Batch, commits
 from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.locks import Scratch
+from ontology_tools.backends.embedded.replies import Answer
 from ontology_tools.backends.embedded.session import Session
 from ontology_tools.backends.embedded.snapshot import Snapshot
 from ontology_tools.backends.embedded.statements import Execute, StagedTransaction, Statements
@@ -73,7 +74,11 @@ class BorrowedBackend(Statements):
     def _reader(self, bounds: Bounds) -> Execute:
         if bounds.cancellation:
             bounds.cancellation.check()
-        return partial(engine.read, self._graph)
+        return self._read
+
+    def _read(self, query: str, parameters: engine.Row, limit: int | None = None, _: int | None = None) -> Answer:
+        """The rows are in the caller's process already, so cutting them by size would save nothing."""
+        return Answer(engine.read(self._graph, query, parameters, limit))
 
     def _pages(self, query: str, parameters: engine.Row) -> Iterator[list[engine.Row]]:
         return engine.pages(self._graph, query, parameters)

@@ -19,6 +19,8 @@ from ontology_tools.backends.protocol import UNBOUNDED
 from ontology_tools.errors import BackendError, OntologyToolsError, QueryError
 
 _MOST_WORKERS = 8
+_RESERVED_WORKERS = 2
+"""Further ones that no call may take, so that the catalog can be read however many slow calls there are."""
 _PATIENCE = 0.05
 """Seconds to wait for a busy worker before starting another, which takes longer than most calls."""
 _SPARE_LIFETIME = 60
@@ -178,19 +180,19 @@ class Pool:
 
     def take(self, countdown: Countdown) -> Worker:
         """A worker for the caller alone, until it is given back."""
+        is_call = countdown.cancellation is not None
+        most = _MOST_WORKERS if is_call else _MOST_WORKERS + _RESERVED_WORKERS
         with self._changed:
             asked = time.monotonic()
             while True:
-                while self._idle:
-                    if (worker := self._idle.pop()).alive:
-                        self._busy.add(worker)
-                        return worker
-                    worker.stop()
                 others = len(self._busy) + self._starting
+                if others < most and (worker := self._take_idle()):
+                    return worker
                 impatient = time.monotonic() - asked >= _PATIENCE and not self._starting
-                if not others or (impatient and others < _MOST_WORKERS):
+                if not others or (impatient and others < most):
                     break
-                if not self._changed.wait(_PATIENCE) and others >= _MOST_WORKERS:
+                self._changed.wait(_PATIENCE)
+                if others >= most:
                     countdown.check_wait("other queries to end")
             self._starting += 1
         try:
@@ -202,6 +204,15 @@ class Pool:
                 self._starting -= 1
         countdown.deadline += time.monotonic() - asked  # our start-up is not the query's time
         return worker
+
+    def _take_idle(self) -> Worker | None:
+        while self._idle:
+            worker = self._idle.pop()
+            if worker.alive:
+                self._busy.add(worker)
+                return worker
+            worker.stop()
+        return None
 
     def give_back(self, worker: Worker, *last_call: Any) -> None:
         if last_call and worker.alive:

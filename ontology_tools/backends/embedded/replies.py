@@ -1,9 +1,10 @@
 """What a worker sends besides rows. It lives here so that the parent need import neither the engine nor Arrow."""
 
 import os
+import pickle
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.protocol import Subgraph
+from ontology_tools.backends.protocol import Subgraph, WriteCounts
 from ontology_tools.backends.values import Edge, Node
 from ontology_tools.errors import QueryError
 
@@ -13,6 +14,28 @@ ONE_CPU = hasattr(os, "sched_setaffinity")
 
 class EngineError(QueryError):
     """The engine's own words, which the dialect may be able to improve."""
+
+
+class Answer(list[dict[str, Any]]):
+    """The rows of a statement, with what else the worker knows of it."""
+
+    is_cut = False
+    """Rows were left out because of their size."""
+    counts: WriteCounts | None = None
+
+    @classmethod
+    def within(cls, rows: list[dict[str, Any]], max_bytes: int | None) -> "Answer":
+        """As many whole rows as fit. The parent would have to hold whatever it is sent."""
+        if max_bytes is None:
+            return cls(rows)
+        answer = cls()
+        for row in rows:
+            max_bytes -= len(pickle.dumps(row, pickle.HIGHEST_PROTOCOL))
+            if max_bytes < 0:
+                answer.is_cut = True
+                break
+            answer.append(row)
+        return answer
 
 
 class Columns(NamedTuple):

@@ -12,7 +12,7 @@ from ontology_tools.backends.embedded import engine
 from ontology_tools.backends.embedded.decode import decode_table
 from ontology_tools.backends.embedded.engine import Row
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.embedded.replies import Columns
+from ontology_tools.backends.embedded.replies import Answer, Columns
 from ontology_tools.backends.protocol import Changes, Selection
 from ontology_tools.errors import BackendError
 
@@ -36,10 +36,11 @@ class Session:
         self._stage: Stage | None = None
         self._pages: Iterator[list[Row]] = iter(())
 
-    def read(self, query: str, parameters: Row, limit: int | None = None) -> list[Row]:
+    def read(self, query: str, parameters: Row, limit: int | None = None, max_bytes: int | None = None) -> Answer:
         if self._stage:
             self._stage.flush()
-        return engine.read(self._stage.engine if self._stage else self._for_reading(), query, parameters, limit)
+        opened = self._stage.engine if self._stage else self._for_reading()
+        return Answer.within(engine.read(opened, query, parameters, limit), max_bytes)
 
     def scan(self, selection: Selection) -> Columns:
         return self._snapshot().scan(selection)
@@ -67,9 +68,15 @@ class Session:
         opened = self._up_to_date(reuse=not self._has_read)
         self._stage = Stage(opened, self._copy)
 
-    def write(self, query: str, parameters: Row, limit: int | None) -> list[Row]:
+    def write(self, query: str, parameters: Row, limit: int | None, max_bytes: int | None) -> Answer:
+        from ontology_tools.backends.embedded.counting import counts_between
+
         assert self._stage
-        return decode_table(self._stage.write(query, parameters).slice(0, limit))
+        before = self._stage.snapshot()
+        table = self._stage.write(query, parameters)
+        answer = Answer.within(decode_table(table.slice(0, limit)), max_bytes)
+        answer.counts = counts_between(before, self._stage.snapshot())
+        return answer
 
     def apply(self, changes: Changes) -> dict[str, str]:
         assert self._stage

@@ -63,7 +63,11 @@ class Snapshot:
         return self._properties[owner]
 
     def changed_owners(self, before: "Snapshot") -> list[str]:
-        return [owner for owner, file in self.owners.items() if self._files[file] != before._files.get(file)]
+        return [owner for owner in self.owners if not self.same_properties(owner, before)]
+
+    def same_properties(self, owner: str, other: "Snapshot") -> bool:
+        file = self.owners.get(owner) or other.owners[owner]
+        return self._files.get(file) == other._files.get(file)
 
     def holds_the_same_as(self, other: "Snapshot") -> bool:
         return (
@@ -130,7 +134,7 @@ class Snapshot:
             for key, column in zip(table.schema.names[1:], table.columns[1:], strict=True):
                 present = pc.and_(places.is_valid(), column.is_valid())
                 for place, value in zip(
-                    places.filter(present).to_pylist(), _decoded(column.filter(present)), strict=True
+                    places.filter(present).to_pylist(), decoded(column.filter(present)), strict=True
                 ):
                     held[place][key] = value
         return held
@@ -154,7 +158,7 @@ def ids_of(column: pa.ChunkedArray) -> list[str]:
     return [f"{h[:8]}-{h[8:12]}-{h[12:16]}-{h[16:20]}-{h[20:]}" for h in map(bytes.hex, column.to_pylist())]
 
 
-def _decoded(column: pa.ChunkedArray) -> list[Any]:
+def decoded(column: pa.ChunkedArray) -> list[Any]:
     if not pa.types.is_nested(column.type) and not pa.types.is_temporal(column.type):
         return list(column.to_pylist())
     return [row["value"] for row in decode_table(pa.table({"value": column}))]

@@ -9,15 +9,15 @@ from typing import Any
 
 from ontology_tools.backends.embedded.dialect import Translated, explain_failure, translate
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.embedded.replies import Columns, EngineError
+from ontology_tools.backends.embedded.replies import Answer, Columns, EngineError
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Changes, Rows, Selection, Subgraph, Transaction
 from ontology_tools.collector import collector_paused
 from ontology_tools.errors import BackendError, QueryError
 from ontology_tools.syntax.effects import effects_of
 
 Row = dict[str, Any]
-Execute = Callable[..., list[Row]]
-"""Takes a query as the engine is to have it, its parameters and, optionally, the most rows to give."""
+Execute = Callable[..., Answer]
+"""Takes a query as the engine is to have it, its parameters and, optionally, the most rows and bytes to give."""
 
 
 class Statements(ABC):
@@ -30,7 +30,7 @@ class Statements(ABC):
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         read = self._reader(bounds)
         with _explaining():
-            return _run(translate(query, parameters), read, read, bounds.max_rows, one_cpu=self._one_cpu)
+            return _run(translate(query, parameters), read, read, bounds, one_cpu=self._one_cpu)
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         effects = effects_of(query)
@@ -89,7 +89,7 @@ class StagedTransaction:
         translated, read = translate(query, parameters), partial(self._session, "read")
         execute = partial(self._session, "write") if effects_of(query).writes else read
         with self._step(), _explaining():
-            return _run(translated, execute, read, bounds.max_rows, one_cpu=self._one_cpu)
+            return _run(translated, execute, read, bounds, one_cpu=self._one_cpu)
 
     def scan(self, selection: Selection) -> Subgraph:
         with collector_paused():
@@ -123,13 +123,16 @@ class StagedTransaction:
         self._failed = False
 
 
-def _run(translated: Translated, execute: Execute, read: Execute, most: int | None, *, one_cpu: bool) -> Rows:
+def _run(translated: Translated, execute: Execute, read: Execute, bounds: Bounds, *, one_cpu: bool) -> Rows:
     if translated.skip:
         return Rows([], notes=translated.notes)
     translated.check(read, one_cpu=one_cpu)
-    limit = None if most is None else most + 1
-    rows = translated.finish(execute(translated.query, translated.parameters, limit), read)
-    return Rows(rows[:most], len(rows) == limit, translated.notes)
+    limit = None if bounds.max_rows is None else bounds.max_rows + 1
+    answer = execute(translated.query, translated.parameters, limit, bounds.max_bytes)
+    rows = translated.finish(answer, read)
+    return Rows(rows[: bounds.max_rows], answer.is_cut or len(rows) == limit, translated.notes).with_counts(
+        answer.counts
+    )
 
 
 @contextmanager

@@ -1,115 +1,123 @@
 """The backend for a Neo4j URL or driver."""
 
-import itertools
-import os
 import re
-import time
-import uuid
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager, suppress
+import threading
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
-from urllib.parse import unquote, urlsplit
 
 import neo4j
-from neo4j import exceptions
 
-from ontology_tools.backends.neo4j import batches
-from ontology_tools.backends.neo4j.values import from_driver, to_driver
+from ontology_tools.backends.neo4j import batches, statements, wire
+from ontology_tools.backends.neo4j.connecting import Address
+from ontology_tools.backends.neo4j.contact import Contact
+from ontology_tools.backends.neo4j.failures import DRIVER_FAILURES, translated
+from ontology_tools.backends.neo4j.statements import CutShort, Sessions
 from ontology_tools.backends.protocol import (
     UNBOUNDED,
     AsyncRead,
     Bounds,
+    Cancellation,
     Changes,
     Rows,
     Selection,
     Subgraph,
     Transaction,
 )
-from ontology_tools.errors import BackendError, ForbiddenError, OntologyToolsError, QueryError, QueryTimeoutError
+from ontology_tools.backends.retrying import retrying
+from ontology_tools.coroutines import finish
+from ontology_tools.errors import (
+    OntologyToolsError,
+    QueryError,
+    QueryTimeoutError,
+    UnconfirmedWriteError,
+    UnreachableError,
+)
 
 T = TypeVar("T")
-_RETRY_DELAYS = (0.05, 0.3)
-_TERMINATE_DELAYS = (0, 0.02, 0.1, 0.5, 2)
-_FETCH_SIZE = 1000
 _IN_PARTS = re.compile(r"\bTRANSACTIONS\b|\bperiodic\.", re.IGNORECASE)
-_DRIVER_OPTIONS: dict[str, Any] = {
-    "connection_timeout": 10,
-    "notifications_min_severity": "OFF",
-    "telemetry_disabled": True,
-}
-_DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
+_MOST_BYTES_ON_LOOP = 256 * 1024
+"""Decoding much more would keep the loop from its other callers."""
+_LONGEST_SILENCE = 10
+"""Seconds that the server gets to say its version. A refresh must not wait for good on a dead connection."""
+_HANG_UP_DELAYS = (0, 0.02, 0.1, 0.5, 2)
 
 
 class Neo4jBackend:
     engine = "neo4j"
 
     def __init__(self, graph: Any, *, auth: Any = None, database: str | None = None) -> None:
-        self._owns_driver = isinstance(graph, str)
-        if self._owns_driver:
-            self._driver, address, self._async_driver = _connect(graph, auth)
-        else:
-            self._driver, address = graph, "the caller's Neo4j driver"
-        self.location = f"{address} (database {database})" if database else address
+        self._address = Address.of(graph, auth) if isinstance(graph, str) else None
+        self._driver: neo4j.Driver = self._address.driver() if self._address else graph
+        place = self._address.url if self._address else "the caller's Neo4j driver"
+        self.location = f"{place} (database {database})" if database else place
+        self._database: dict[str, Any] = {"database": database} if database else {}
         # Shared bookmarks let a read on any member of a cluster see our own writes.
-        self._session_options: dict[str, Any] = {"bookmark_manager": self._driver.execute_query_bookmark_manager}
-        if database:
-            self._session_options["database"] = database
-        self._idle_sessions: dict[tuple[str, int], list[neo4j.Session]] = defaultdict(list)
-        self._name, self._calls = uuid.uuid4().hex, itertools.count()
+        self._bookmarks = self._driver.execute_query_bookmark_manager
+        self._options = {**self._database, "bookmark_manager": self._bookmarks}
+        # An idle session would outlive a caller's driver, and reopen it.
+        self._sessions = Sessions(self._driver, self._options, reuse=self._address is not None)
+        self._contact = Contact(self._driver)
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
-        return self._retrying(lambda: self._auto_commit(neo4j.READ_ACCESS, query, parameters, bounds), bounds)
+        def read() -> Rows:
+            session = self._sessions.for_reading(bounds.max_rows)
+            with _stoppable(session, bounds):
+                rows = finish(statements.read(session, query, parameters or {}, bounds))
+            self._sessions.give_back(session, bounds.max_rows)
+            return rows
+
+        try:
+            return self._patiently(read, bounds)
+        except CutShort as cut:
+            return Rows(cut.rows, truncated=True)
 
     @asynccontextmanager
     async def reading_on_loop(self) -> AsyncIterator[AsyncRead | None]:
         """Threads that share the interpreter hand it over at every socket call, which trebles a read's CPU time."""
-        if not self._owns_driver:
+        if self._address is None:
             yield None
             return
-        driver = self._async_driver()
-        session_for = partial(driver.session, default_access_mode=neo4j.READ_ACCESS, **self._session_options)
-        idle: dict[int, list[neo4j.AsyncSession]] = defaultdict(list)
-
-        async def attempt(query: neo4j.Query, parameters: Mapping[str, Any], most: int | None) -> Rows:
-            size = _fetch_size(most)
-            async with AsyncExitStack() as closing:
-                session = await closing.enter_async_context(
-                    idle[size].pop() if idle[size] else session_for(fetch_size=size)
-                )
-                with _sending():
-                    result = await session.run(query, to_driver(parameters))
-                records = await result.fetch(size) if most else [record async for record in result]
-                await result.consume()
-                closing.pop_all()
-            idle[size].append(session)
-            return _cut(list(_decoded(result.keys(), records)), most)
-
-        async def read(query: str, parameters: Mapping[str, Any], bounds: Bounds) -> Rows | None:
-            with self._translating(bounds):
-                try:
-                    return await attempt(neo4j.Query(query, None, bounds.timeout), parameters, bounds.max_rows)
-                except _DRIVER_ERRORS as error:
-                    if _is_transient(error):
-                        return None
-                    raise
-
-        async with driver:
+        async with self._address.async_driver() as driver:
+            sessions = Sessions(driver, self._options, reuse=True)
             try:
-                yield read
+                yield partial(self._read_on_loop, sessions)
             finally:
-                for session in itertools.chain(*idle.values()):
-                    await session.close()
+                await sessions.close()
+
+    async def _read_on_loop(
+        self, sessions: Sessions, query: str, parameters: Mapping[str, Any], bounds: Bounds
+    ) -> Rows | None:
+        """Whatever is out of the ordinary is left to `run`."""
+        if self._contact.may_have_been_restored:
+            return None
+        small = bounds.with_max_bytes(_MOST_BYTES_ON_LOOP)
+        session = sessions.for_reading(bounds.max_rows)
+        try:
+            with self._translating(bounds):
+                rows = await statements.read(session, query, parameters, small)
+        except CutShort:
+            return None
+        except OntologyToolsError as error:
+            if error.may_retry or isinstance(error, UnreachableError):
+                return None
+            raise
+        sessions.give_back(session, bounds.max_rows)
+        return rows
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
-        # Never retried: it commits by itself, perhaps in parts, so a lost answer may hide a commit.
+        def write_once() -> Rows:
+            self._check_bookmarks(bounds)
+            with self._translating(bounds, committing=True), self._session(neo4j.WRITE_ACCESS, bounds) as session:
+                statement = neo4j.Query(query, timeout=bounds.timeout)
+                return finish(statements.write(session.run, statement, parameters or {}, bounds))
+
+        if not _IN_PARTS.search(query):
+            return retrying(write_once, bounds)
         try:
-            with self._translating(bounds, committing=True):
-                return self._auto_commit(neo4j.WRITE_ACCESS, query, parameters, bounds)
+            return write_once()
         except QueryTimeoutError as error:
-            if not _IN_PARTS.search(query):
-                raise
             raise QueryTimeoutError(
                 "The query was stopped at its time limit. It commits in parts, and those that had finished stay "
                 "written. Look at the graph before you run it again."
@@ -117,19 +125,18 @@ class Neo4jBackend:
 
     @contextmanager
     def transaction(self, bounds: Bounds = UNBOUNDED) -> Iterator[Transaction]:
-        with self._stoppable(bounds) as metadata, self._session(neo4j.WRITE_ACCESS) as session:
-            begun = self._retrying(lambda: session.begin_transaction(metadata, bounds.timeout), bounds)
+        with self._translating(bounds), self._session(neo4j.WRITE_ACCESS, bounds) as session:
+            begun = self._patiently(lambda: session.begin_transaction(timeout=bounds.timeout), bounds)
             transaction = _Transaction(begun)
             try:
-                with self._translating(bounds):
-                    yield transaction
+                yield transaction
                 if bounds.cancellation:
                     bounds.cancellation.check()
                 if transaction.keep:
                     with self._translating(bounds, committing=True):
                         begun.commit()
             finally:
-                with suppress(*_DRIVER_ERRORS):
+                with suppress(*DRIVER_FAILURES):
                     begun.close()
 
     def scan(self, selection: Selection) -> Subgraph:
@@ -137,15 +144,16 @@ class Neo4jBackend:
             with self._session(neo4j.READ_ACCESS) as session:
                 return session.run(query).values()
 
-        return self._retrying(lambda: batches.scan(fetch, selection))
+        return self._patiently(lambda: batches.scan(fetch, selection))
 
     def check(self, query: str, parameters: Mapping[str, Any]) -> None:
         self.run(f"EXPLAIN {query}", parameters)
 
     def stream(self, query: str) -> Iterator[dict[str, Any]]:
+        self._check_bookmarks(UNBOUNDED)
         with self._translating(), self._session(neo4j.READ_ACCESS) as session:
             result = session.run(query)
-            yield from _decoded(result.keys(), result)
+            yield from map(partial(statements.decoded, result.keys()), result)
 
     def names(self) -> tuple[Sequence[str], Sequence[str]]:
         (row,) = self.run(
@@ -157,113 +165,69 @@ class Neo4jBackend:
 
     def version(self) -> Hashable:
         """A read's bookmark names the last committed transaction, and asking for it needs no privilege."""
-
-        def bookmark() -> Hashable:
-            with self._session(neo4j.READ_ACCESS) as session:
-                session.run("RETURN 1").consume()
-                return session.last_bookmarks().raw_values or object()
-
-        return self._retrying(bookmark)
+        silence = Cancellation()
+        bounds = Bounds(_LONGEST_SILENCE, cancellation=silence)
+        try:
+            with _cancelled_after(_LONGEST_SILENCE, silence):
+                bookmarks = self._patiently(lambda: _latest(self._sessions.new(neo4j.READ_ACCESS), bounds), bounds)
+        except QueryError as error:
+            if silence.requested:
+                raise UnreachableError(
+                    f"Neo4j at {self.location} has not answered for {_LONGEST_SILENCE} s."
+                ) from error
+            raise
+        # A restored database counts again from an earlier transaction, and may come to the same number.
+        return self._contact.outages, bookmarks or object()
 
     def close(self) -> None:
-        if self._owns_driver:
-            idle, self._idle_sessions = self._idle_sessions, defaultdict(list)
-            for session in itertools.chain(*idle.values()):
-                session.close()
+        if self._address:
+            finish(self._sessions.close())
             self._driver.close()
 
-    def _session(self, mode: str, fetch_size: int = _FETCH_SIZE) -> neo4j.Session:
-        return self._driver.session(default_access_mode=mode, fetch_size=fetch_size, **self._session_options)
-
     @contextmanager
-    def _reused_session(self, mode: str, fetch_size: int) -> Iterator[neo4j.Session]:
-        """Making a session is a tenth of the driver's work on a small query. An idle one holds no connection."""
-        idle = self._idle_sessions[mode, fetch_size]
-        try:
-            session = idle.pop()
-        except IndexError:
-            session = self._session(mode, fetch_size)
-        with ExitStack() as closing:
-            yield closing.enter_context(session)
-            if self._owns_driver:  # a session would outlive a caller's driver, and reopen it
-                closing.pop_all()
-                idle.append(session)
+    def _session(self, mode: str, bounds: Bounds = UNBOUNDED) -> Iterator[neo4j.Session]:
+        session = self._sessions.new(mode, bounds.max_rows)
+        with _stoppable(session, bounds), session:
+            yield session
 
-    def _auto_commit(self, mode: str, query: str, parameters: Mapping[str, Any] | None, bounds: Bounds) -> Rows:
-        """One round trip, where a managed transaction takes three."""
-        with self._stoppable(bounds) as metadata, self._reused_session(mode, _fetch_size(bounds.max_rows)) as session:
-            statement = neo4j.Query(query, metadata, bounds.timeout)
-            return _rows(lambda: session.run(statement, to_driver(parameters or {})), bounds.max_rows)
-
-    @contextmanager
-    def _stoppable(self, bounds: Bounds) -> Iterator[dict[str, str] | None]:
-        """Gives the metadata by which a cancellation finds the transaction."""
-        if bounds.cancellation is None:
-            yield None
-            return
-        call, has_ended = f"{self._name}-{os.getpid()}-{next(self._calls)}", False
-        with bounds.cancellation.stopping_with(lambda: self._terminate(call, lambda: has_ended)):
-            try:
-                yield {"ontology_tools_call": call}
-            finally:
-                has_ended = True
-
-    def _terminate(self, call: str, has_ended: Callable[[], bool]) -> None:
-        """Looks again if need be, as the statement may still be on its way to the server."""
-        find = "SHOW TRANSACTIONS YIELD transactionId AS id, metaData WHERE metaData.ontology_tools_call = $call"
-        # If this fails or misses, the statement still ends at its time limit.
-        with suppress(*_DRIVER_ERRORS), self._session(neo4j.READ_ACCESS) as session:
-            for delay in _TERMINATE_DELAYS:
-                time.sleep(delay)
-                if has_ended():
-                    return
-                if ids := session.run(f"{find} RETURN id", call=call).value():
-                    session.run("TERMINATE TRANSACTIONS $ids", ids=ids).consume()
-                    return
-
-    def _retrying(self, attempt: Callable[[], T], bounds: Bounds = UNBOUNDED) -> T:
+    def _patiently(self, work: Callable[[], T], bounds: Bounds = UNBOUNDED) -> T:
         """Only for work that cannot have written anything."""
+
+        def attempt() -> T:
+            self._check_bookmarks(bounds)
+            with self._translating(bounds):
+                return work()
+
+        return retrying(attempt, bounds)
+
+    def _check_bookmarks(self, bounds: Bounds) -> None:
+        """After a silence, swap ours for the leader's latest, which covers all our writes that it still has."""
+        if not self._contact.may_have_been_restored:
+            return
+        doubted = self._bookmarks.get_bookmarks()
+        if not doubted:
+            return
         with self._translating(bounds):
-            for delay in _RETRY_DELAYS:
-                try:
-                    return attempt()
-                except _DRIVER_ERRORS as error:
-                    if not _is_transient(error):
-                        raise
-                    time.sleep(delay)
-            return attempt()
+            try:
+                latest = _latest(self._driver.session(default_access_mode=neo4j.WRITE_ACCESS, **self._database), bounds)
+            except DRIVER_FAILURES:  # a cluster without a leader can still be read
+                latest = _latest(self._driver.session(default_access_mode=neo4j.READ_ACCESS, **self._database), bounds)
+        self._bookmarks.update_bookmarks(doubted, latest)
 
     @contextmanager
     def _translating(self, bounds: Bounds = UNBOUNDED, *, committing: bool = False) -> Iterator[None]:
+        """Also keeps `_contact` up to date."""
         try:
             yield
-        except exceptions.Neo4jError as error:
-            raise self._refusal(error, bounds) from error
-        except exceptions.BrokenRecordError as error:
-            raise QueryError(f"The driver cannot read a returned value ({error.__cause__}). Use toString().") from error
-        except exceptions.DriverError as error:
-            doubt = " If the connection broke during the write, it may have been applied." if committing else ""
-            reason = str(error).partition("\n")[0].rstrip(":. ")
-            raise BackendError(
-                f"Cannot reach Neo4j at {self.location}: {reason}. Check the address and that it is running.{doubt}"
-            ) from error
-
-    def _refusal(self, error: exceptions.Neo4jError, bounds: Bounds) -> OntologyToolsError:
-        code, message = error.code or "", (error.message or str(error)).strip()
-        if isinstance(error, exceptions.AuthError):
-            return BackendError(
-                f"Neo4j at {self.location} refused the user name or password. Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            )
-        if "TransactionTimedOut" in code or ("LockClientStopped" in code and bounds.timeout):
-            limit = f"its time limit of {bounds.timeout:g} s" if bounds.timeout else "the server's time limit"
-            return QueryTimeoutError(f"The query was stopped at {limit} and rolled back. Ask for less.")
-        if code.endswith("Statement.AccessMode"):
-            return QueryError("The query tried to write, but may only read. Nothing was changed.")
-        if code.endswith("Security.Forbidden"):
-            return ForbiddenError(f"Neo4j at {self.location} refused: {message.splitlines()[0]}")
-        if ".Security." in code or ".Database." in code or code.endswith("DatabaseUnavailable"):
-            return BackendError(f"Neo4j at {self.location} refused: {message.splitlines()[0]}")
-        return QueryError(message)
+        except DRIVER_FAILURES as failure:
+            error = translated(failure, self.location, bounds, committing=committing)
+            if bounds.cancellation and bounds.cancellation.requested:
+                self._contact.went_unanswered()
+            elif isinstance(error, UnreachableError | UnconfirmedWriteError):
+                self._contact.lost()
+                error.may_retry &= self._contact.is_worth_waiting_for
+            raise error from failure
+        self._contact.answered()
 
 
 class _Transaction:
@@ -272,7 +236,7 @@ class _Transaction:
         self.keep = True
 
     def run(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
-        return _rows(lambda: self._begun.run(query, to_driver(parameters or {})), bounds.max_rows)
+        return finish(statements.write(self._begun.run, query, parameters or {}, bounds))
 
     def scan(self, selection: Selection) -> Subgraph:
         return batches.scan(lambda query: self._begun.run(query).values(), selection)
@@ -284,51 +248,38 @@ class _Transaction:
         self.keep = False
 
 
-def _is_transient(error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
-    return error.is_retryable() and "Memory" not in (getattr(error, "code", None) or "")
-
-
-def _fetch_size(max_rows: int | None) -> int:
-    return _FETCH_SIZE if max_rows is None else max_rows + 1
+def _latest(session: neo4j.Session, bounds: Bounds) -> frozenset[str]:
+    """The bookmark of the last transaction that the server has committed. Closes the session."""
+    with _stoppable(session, bounds), session:
+        session.run("RETURN 1").consume()
+        return session.last_bookmarks().raw_values
 
 
 @contextmanager
-def _sending() -> Iterator[None]:
+def _stoppable(session: neo4j.Session, bounds: Bounds) -> Iterator[None]:
+    if bounds.cancellation is None:
+        yield
+        return
+    ended = threading.Event()
+
+    def stop() -> None:
+        for delay in _HANG_UP_DELAYS:  # the session may still be connecting
+            if ended.wait(delay) or wire.hang_up(session):
+                return
+
+    with bounds.cancellation.stopping_with(stop):
+        try:
+            yield
+        finally:
+            ended.set()
+
+
+@contextmanager
+def _cancelled_after(seconds: float, cancellation: Cancellation) -> Iterator[None]:
+    timer = threading.Timer(seconds, cancellation.request)
+    timer.daemon = True
+    timer.start()
     try:
         yield
-    except (TypeError, ValueError, OverflowError) as error:
-        raise QueryError(f"A parameter cannot be sent to Neo4j: {error}") from error
-
-
-def _rows(start: Callable[[], neo4j.Result], max_rows: int | None) -> Rows:
-    with _sending():
-        result = start()
-    rows = list(itertools.islice(_decoded(result.keys(), result), None if max_rows is None else max_rows + 1))
-    result.consume()
-    return _cut(rows, max_rows)
-
-
-def _cut(rows: list[dict[str, Any]], max_rows: int | None) -> Rows:
-    return Rows(rows[:max_rows], truncated=max_rows is not None and len(rows) > max_rows)
-
-
-def _decoded(columns: Sequence[str], records: Iterable[neo4j.Record]) -> Iterator[dict[str, Any]]:
-    return (dict(zip(columns, map(from_driver, record), strict=True)) for record in records)
-
-
-def _connect(url: str, auth: Any) -> tuple[neo4j.Driver, str, Callable[[], neo4j.AsyncDriver]]:
-    """A driver, its address without any credentials that the URL held, and a maker of async ones like it."""
-    try:
-        parts = urlsplit(url)
-        _ = parts.port, (parts.hostname or "").encode("idna")  # the driver would find these faults only on first use
-        address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-        if auth is None and parts.username:
-            auth = unquote(parts.username), unquote(parts.password or "")
-        elif auth is None and "NEO4J_PASSWORD" in os.environ:
-            user = os.environ.get("NEO4J_USERNAME") or os.environ.get("NEO4J_USER") or "neo4j"
-            auth = user, os.environ["NEO4J_PASSWORD"]
-        driver = neo4j.GraphDatabase.driver(address, auth=auth, **_DRIVER_OPTIONS)
-    except (ValueError, exceptions.ConfigurationError):
-        # The cause may quote the URL, password and all.
-        raise BackendError("The Neo4j URL is not valid. Write it like bolt://localhost:7687.") from None
-    return driver, address, partial(neo4j.AsyncGraphDatabase.driver, address, auth=auth, **_DRIVER_OPTIONS)
+    finally:
+        timer.cancel()

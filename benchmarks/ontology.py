@@ -11,7 +11,6 @@ from ontology_tools import ToolRegistry
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Edge, Node
 from ontology_tools.insight.clusters import grouping_of
-from ontology_tools.view import runtime_of
 from tests.discovery.support import catalog_of, tool
 from tests.insight.support import agreement, declared_tools, edges_of, planted, stripped
 from tests.support.neo4j_server import running_neo4j
@@ -72,7 +71,7 @@ def write_data(registry, labels):
         for i in range(5):
             changes.create_nodes.append(Node(f"{n}.{i}", (f"Kind{n}",), {"name": f"n{i}", f"size{n}": i}))
             changes.create_edges.append(Edge("", f"LEADS{n}", f"{n}.{i}", f"{(n + 1) % labels}.{i}", {}))
-    with runtime_of(registry).data.transaction() as transaction:
+    with registry._store.data.transaction() as transaction:
         transaction.apply(changes)
 
 
@@ -84,7 +83,7 @@ def write_bare_tools(registry, count, labels):
         query = f"MATCH {pattern} WHERE b.size{(n + 1) % labels} < {number} RETURN b.name AS name"
         properties = {"name": f"tool_{number}", "description": f"List records by {words}.", "cypher_query": query}
         changes.create_nodes.append(Node(str(number), ("Tool",), properties))
-    with runtime_of(registry).data.transaction() as transaction:
+    with registry._store.data.transaction() as transaction:
         transaction.apply(changes)
     registry.refresh()
 

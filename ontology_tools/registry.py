@@ -12,20 +12,23 @@ from ontology_tools.backends.protocol import Backend
 from ontology_tools.catalog.snapshot import Finding
 from ontology_tools.discovery.embeddings import Embedder
 from ontology_tools.environment import options_from_environment
+from ontology_tools.execution.caller import Caller
+from ontology_tools.execution.pipeline import Pipeline
 from ontology_tools.execution.policy import Handler, Policy
 from ontology_tools.execution.result import Result
-from ontology_tools.execution.runtime import Caller, Runtime
 from ontology_tools.formats import MAX_FILE_BYTES
+from ontology_tools.host import Host
 from ontology_tools.operations import check, export, load, query
 from ontology_tools.operations.reconcile import LoadReport
 from ontology_tools.progress import Progress, silent
 from ontology_tools.store import CatalogStore
-from ontology_tools.view import ToolView, as_names, with_caller
+from ontology_tools.view import ToolView, as_names
 
 if TYPE_CHECKING:
     from ontology_tools.generation.generate import Generation
     from ontology_tools.insight.analysis import Analysis
     from ontology_tools.insight.derived_edges import Inference
+    from ontology_tools.operations.authoring import Authoring
     from ontology_tools.operations.upsert import ImportReport
 
 Location = str | os.PathLike[str]
@@ -47,6 +50,7 @@ class ToolRegistry(ToolView):
         catalog_database: str | None = None,
         allow_writes: bool = False,
         allow_external: bool = False,
+        allow_offline: bool = False,
         require_roles: bool = False,
         bind: Mapping[str, str] | None = None,
         context: Mapping[str, Any] | None = None,
@@ -92,16 +96,15 @@ class ToolRegistry(ToolView):
             elif catalog is not None and (catalog, catalog_database or database) != (given[0], database):
                 store = backend(catalog, catalog_auth, catalog_database)
             embedder = Embedder(embeddings, progress=progress) if semantic or embeddings is not None else None
-            embed = embedder.embed_query if embedder else None
             self._store = CatalogStore(store, data)
-            self._store.live.read_first()
-            runtime = Runtime(self._store, policy, embed, cache_bytes)
-            opened.callback(runtime.close)
+            opened.callback(self._store.live.close)
+            self._store.live.read_first(allow_offline=allow_offline)
             self._opened = opened.pop_all()
-        super().__init__(runtime, embedder, Caller(context=dict(context or {})))
-        self._progress = progress
+        pipeline = Pipeline(self._store, policy, embedder, cache_bytes)
+        super().__init__(pipeline, Host(pipeline), embedder, Caller(context=dict(context or {})))
+        self._progress, self._allow_offline = progress, allow_offline
         if refresh_interval:
-            runtime.live.watch(refresh_interval)
+            self.host.watch(refresh_interval)
 
     @classmethod
     def from_env(cls, **options: Any) -> Self:
@@ -120,7 +123,14 @@ class ToolRegistry(ToolView):
 
     def for_caller(self, roles: Iterable[str] | None = (), context: Mapping[str, Any] | None = None) -> ToolView:
         """The open tools and those of these roles. `context` alone fills bound parameters. Cheap to make."""
-        return with_caller(self, Caller(frozenset(as_names(roles or ())), dict(context or {})))
+        return self.narrowed(roles=roles or (), context=context)
+
+    @property
+    def authoring(self) -> "Authoring":
+        """Opening, trying and saving single tools, as the console does."""
+        from ontology_tools.operations.authoring import Authoring
+
+        return Authoring(self._pipeline)
 
     def query(
         self,
@@ -131,7 +141,7 @@ class ToolRegistry(ToolView):
         max_rows: int | None = None,
     ) -> Result:
         """Run any one statement, reading or writing. There is no row limit unless you give one."""
-        return query.query(self._runtime, cypher, parameters or {}, timeout, max_rows)
+        return query.query(self._pipeline, cypher, parameters or {}, timeout, max_rows)
 
     def load(
         self,
@@ -159,13 +169,14 @@ class ToolRegistry(ToolView):
             rerun=rerun,
             replace=replace,
             scripts=scripts,
+            allow_offline=self._allow_offline,
             max_file_bytes=max_file_bytes,
             progress=self._progress,
         )
 
     def check(self, *names: str, portable: bool = False) -> list[Finding]:
         """Try these tools, or all, against the engine, the data and their own tests."""
-        return check.check(self._runtime, names, portable=portable, progress=self._progress)
+        return check.check(self._pipeline, names, portable=portable, progress=self._progress)
 
     def remove(self, *names: str) -> list[str]:
         return self._store.remove(names)

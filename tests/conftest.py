@@ -11,6 +11,7 @@ import pytest
 from ontology_tools import ToolRegistry
 from ontology_tools.backends import open_backend
 from tests.support import neo4j_server as servers
+from tests.support.relay import Relay
 
 pytest_plugins = ["tests.support.films"]
 
@@ -73,6 +74,12 @@ def neo4j_graph(neo4j_driver, neo4j_server, monkeypatch):
     monkeypatch.setenv("NEO4J_USERNAME", neo4j_server.auth[0])
     monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.auth[1])
     return neo4j_server.uri
+
+
+@pytest.fixture
+def relay(neo4j_graph):
+    with Relay(neo4j_graph) as relay:
+        yield relay
 
 
 @pytest.fixture

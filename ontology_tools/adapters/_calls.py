@@ -3,7 +3,8 @@
 import logging
 from typing import Any, NamedTuple
 
-from ontology_tools.errors import OntologyToolsError, ToolCallError
+from ontology_tools.errors import OntologyToolsError
+from ontology_tools.execution.replies import for_model
 from ontology_tools.execution.result import Result
 from ontology_tools.view import ToolView
 
@@ -33,7 +34,4 @@ async def acall(view: ToolView, name: str, arguments: Any) -> Reply:
 
 
 def refusal(name: str, error: OntologyToolsError) -> Reply:
-    if isinstance(error, ToolCallError):
-        return Reply(f"Error: {error}")
-    log.error("%s failed. %s", name, error)  # it may name hosts and paths, which are for the operator alone
-    return Reply(f"Error: {name} failed because the graph is unavailable. The operator's log has the cause.")
+    return Reply(f"Error: {for_model(name, error)}")

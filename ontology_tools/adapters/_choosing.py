@@ -7,7 +7,7 @@ from ontology_tools.adapters._calls import log
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.discovery.links import check_count
 from ontology_tools.errors import OntologyToolsError
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.view import ToolView
 
 _REFRESH_INTERVAL = 1
 _REQUESTS_READ = 4
@@ -18,7 +18,7 @@ _EARLIER_SHARE = 0.7
 def start(view: ToolView, k: int) -> None:
     """Called once for each selector."""
     check_count("k", k)
-    runtime_of(view).live.watch(_REFRESH_INTERVAL)
+    view.host.watch(_REFRESH_INTERVAL)
 
 
 def choose(view: ToolView, requests: Sequence[str], k: int) -> list[Tool]:
@@ -32,7 +32,7 @@ async def achoose(view: ToolView, requests: Sequence[str], k: int) -> list[Tool]
 
 
 def refresh(view: ToolView) -> None:
-    was_failing = runtime_of(view).live.freshness.failure
+    was_failing = view.host.freshness.failure
     try:
         view.refresh()
     except OntologyToolsError as error:

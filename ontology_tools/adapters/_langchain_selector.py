@@ -49,7 +49,7 @@ class ToolSelector(AgentMiddleware[Any, Any, Any]):
         return handler(self._routed(request))
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Any]) -> Any:
-        return await handler(self._routed(request))
+        return await handler(await asyncio.to_thread(self._routed, request))  # it may have to read the catalog
 
     def _choose(self, view: ToolView, requests: list[str]) -> list[Tool]:
         return choose(view, requests, self._k)

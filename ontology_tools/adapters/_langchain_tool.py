@@ -9,8 +9,8 @@ from langchain_core.tools import StructuredTool, ToolException
 from ontology_tools.adapters._calls import Reply, acall, call
 from ontology_tools.catalog.coercion import from_json_text
 from ontology_tools.catalog.tool import Tool
-from ontology_tools.execution.runtime import Runtime
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.host import Host
+from ontology_tools.view import ToolView
 
 ViewOfContext = Callable[[Any], ToolView]
 """From a run's context to the view of the user whom the run is for."""
@@ -18,7 +18,7 @@ _Output = tuple[str, dict[str, Any]]
 
 
 class GraphTool(StructuredTool):
-    _source: weakref.ref[Runtime] | None = None
+    _source: weakref.ref[Host] | None = None
 
     def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments as one value. As keywords, `config` and `run_manager` would be lost and `self` would clash."""
@@ -55,13 +55,13 @@ def structured_tool(view: ToolView, tool: Tool, caller: ViewOfContext | None = N
         response_format="content_and_artifact",
         handle_tool_error=True,
     )
-    made._source = weakref.ref(runtime_of(view))
+    made._source = weakref.ref(view.host)
     return made
 
 
 def comes_from(view: ToolView, tool: object) -> bool:
     """Whether the tool was made from any view of the same registry."""
-    return isinstance(tool, GraphTool) and tool._source == weakref.ref(runtime_of(view))
+    return isinstance(tool, GraphTool) and tool._source == weakref.ref(view.host)
 
 
 def view_of_run(view: ToolView, caller: ViewOfContext | None) -> ToolView:

@@ -14,7 +14,7 @@ from ontology_tools.backends import MEMORY
 from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.errors import DefinitionError, UnknownToolError
 from ontology_tools.registry import ToolRegistry
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.view import ToolView
 
 if TYPE_CHECKING:
     from ontology_tools.adapters._langchain_selector import ToolSelector
@@ -42,7 +42,7 @@ def load_tools_from_ontology(driver: Any, **options: Any) -> list[StructuredTool
         if finding.severity == "error":
             log.warning("The tool '%s' is faulty and is left out. %s", finding.tool, finding.message)
     if not registry.catalog.tools:
-        log.warning("There are no tools in %s.", runtime_of(registry).store.graph.location)
+        log.warning("There are no tools in %s.", registry.host.catalog_location)
     return tools(registry)
 
 
@@ -51,7 +51,7 @@ def create_tool_from_config(tool_config: Mapping[str, Any], driver: Any, **optio
     defined = tool_from_config(tool_config)
     options["catalog"] = MEMORY
     registry = _closed_when_dropped(ToolRegistry(driver, **options))
-    runtime_of(registry).store.add(defined)
+    registry.authoring.add(defined)
     try:
         return structured_tool(registry, registry.tool(defined.name))
     except UnknownToolError as error:

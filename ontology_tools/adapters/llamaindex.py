@@ -10,7 +10,7 @@ from ontology_tools.adapters._choosing import achoose, choose, start
 from ontology_tools.adapters._extras import needs
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.execution.inputs import input_model
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.view import ToolView
 
 with needs("llamaindex", "The LlamaIndex adapter"):
     from llama_index.core.objects import ObjectRetriever
@@ -46,7 +46,7 @@ class _Retriever(ObjectRetriever[AsyncBaseTool]):
 class _Metadata(ToolMetadata):
     def __init__(self, view: ToolView, tool: Tool) -> None:
         self.name, self.description = tool.name, tool.description
-        self._schema, self._parameters = view.input_schema(tool), runtime_of(view).policy.parameters(tool)
+        self._schema, self._parameters = view.input_schema(tool), view.host.parameters(tool)
 
     def get_parameters_dict(self) -> dict[str, Any]:
         return dict(self._schema)

@@ -12,7 +12,7 @@ from ontology_tools.catalog.links import LINKS, TOOL_LINKS
 from ontology_tools.catalog.parameter import Parameter, matcher
 from ontology_tools.catalog.parameter_types import unused_parameters
 from ontology_tools.catalog.schema import NO_DATA, Schema
-from ontology_tools.catalog.tool import Derived, Tool
+from ontology_tools.catalog.tool import ACTION_KEYS, Derived, Tool
 from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
 from ontology_tools.syntax.statements import single_statement
 
@@ -31,6 +31,7 @@ _SPELLINGS = {name: name for name in TYPES} | {
     "dict": "map",
 }
 _MISNOMERS = {"query": "cypher_query", "cypher": "cypher_query", "statement": "cypher_query", "params": "parameters"}
+_ACTION_NAMES = {"cypher_query": "a query", "endpoint": "an `endpoint`", "builtin": "a `builtin`"}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -48,11 +49,12 @@ def tool_from_config(
     values = read_keys(config, TOOL_KEYS, "A tool")
     if "name" not in values:
         raise Fault("A tool needs a `name`.")
-    if ("cypher_query" in values) == ("endpoint" in values):
-        both = "endpoint" in values
-        raise Fault(
-            f"It has {'both' if both else 'neither'} a query {'and' if both else 'nor'} an `endpoint`. Give one."
-        )
+    actions = [key for key in ACTION_KEYS if key in values]
+    if not actions:
+        raise Fault("It has neither a query nor an `endpoint`. Give one.")
+    if len(actions) > 1:
+        first, second = (_ACTION_NAMES[key] for key in actions[:2])
+        raise Fault(f"It has both {first} and {second}. Give one.")
     tool = Tool(declared=values.pop("parameters", ()), origin=origin, derived=derived, sample=sample, **values)
     try:
         effects = tool.effects
@@ -349,6 +351,7 @@ TOOL_KEYS: dict[str, Reader] = {
     "description": _trimmed,
     "cypher_query": _query,
     "endpoint": _label,
+    "builtin": _label,
     "parameters": _parameters,
     "writes": _flag,
     "restricted": _flag,

@@ -12,7 +12,18 @@ from ontology_tools.catalog.schema import Schema
 from ontology_tools.syntax.effects import Effects, effects_of
 
 Confidence = Literal["EXTRACTED", "INFERRED", "AMBIGUOUS"]
+ACTION_KEYS = ("cypher_query", "endpoint", "builtin")
+"""A tool has exactly one of these."""
 _KEYS_THAT_HOLD_ONE_NAME = ("returns", "domain", "for_class")
+
+
+class Action(NamedTuple):
+    """What a tool does when it is called. Each kind has a runner, in `execution/runners`."""
+
+    kind: str
+    """`cypher_query`, `endpoint`, or `builtin` and its name, as in `builtin find`."""
+    target: str
+    """The value of that key: the query, or the name of the handler or the built-in."""
 
 
 class Derived(NamedTuple):
@@ -64,6 +75,16 @@ class Tool:
     derived: tuple[Derived, ...] = field(default=(), compare=False, repr=False)
     """Which of the edges above were derived."""
     sample: Schema = field(default_factory=Schema, compare=False, repr=False)
+
+    builtin: str | None = field(default=None, kw_only=True)
+
+    @cached_property
+    def action(self) -> Action:
+        if self.builtin is not None:
+            return Action(f"builtin {self.builtin}", self.builtin)
+        if self.endpoint is not None:
+            return Action("endpoint", self.endpoint)
+        return Action("cypher_query", self.cypher_query or "")
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -21,7 +21,7 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.cli.chat_model import explain
 from ontology_tools.cli.output import harmless, say
 from ontology_tools.errors import ToolCallError, UnknownToolError
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.view import ToolView
 
 _MAX_STEPS = 25
 _INSTRUCTIONS = (
@@ -128,7 +128,8 @@ class _WatchedTools(ToolSelector):
         async with self._one_at_a_time:
             self.answer.end_line()
             say(f"  {call['name']} {json.dumps(call['args'], ensure_ascii=False)}", style="cyan")
-            if self._may_write(call["name"]) and not await _confirm(runtime_of(self._view).data.location):
+            may_write = await asyncio.to_thread(self._may_write, call["name"])
+            if may_write and not await _confirm(self._view.host.graph_location):
                 reply = ToolMessage(_DECLINED, tool_call_id=call["id"], status="error")
             else:
                 reply = await super().awrap_tool_call(request, handler)

@@ -62,14 +62,16 @@ class Invocation:
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
-    def registry(self, *, writes: str | None = None, may_be_new: bool | None = None, **more: Any) -> "ToolRegistry":
-        """Open the graph, and load what `--load` names.
+    def registry(
+        self, *, writes: str | None = None, may_be_new: bool | None = None, loads: bool = True, **more: Any
+    ) -> "ToolRegistry":
+        """Open the graph, and load what `--load` names unless `loads` is false.
+
         `writes` is "catalog" or "data" for a command that does. Such a command may make a new graph, and others
         may not, unless `may_be_new` says otherwise.
         """
         from ontology_tools.environment import DEFAULT_FOLDER, options_from_environment
         from ontology_tools.registry import ToolRegistry
-        from ontology_tools.view import runtime_of
 
         same_name = ("graph", "catalog", "database", "require_roles", "allow_writes", "allow_external", "semantic")
         options = options_from_environment(
@@ -87,10 +89,11 @@ class Invocation:
                 raise _no_graph(graph)
             say(f"There is no graph at {graph}, so the tools have no data. Name one with --graph.", style="yellow")
         registry = self._opened.enter_context(ToolRegistry(**options))
-        store = runtime_of(registry).store
-        if writes and (target := store.data if writes == "data" else store.graph).traits.runs_cypher:
-            say(f"Writing to {target.location}", style="dim")
-        if self.load:
+        if writes == "data":
+            say(f"Writing to {registry.host.graph_location}", style="dim")
+        elif writes and registry.host.keeps_catalog:
+            say(f"Writing to {registry.host.catalog_location}", style="dim")
+        if self.load and loads:
             say_loaded(registry.load(*self.load))
         return registry
 

@@ -42,7 +42,7 @@ class Embedder:
 
     def embed_query(self, text: str) -> list[float]:
         """The model's own vector. Requests are never cached, so they never reach the disk."""
-        model = self._model()
+        model = self.load_model()
         with _blaming_the_model():
             return [float(number) for number in model.embed_query(_well_formed(text))]
 
@@ -76,7 +76,7 @@ class Embedder:
             self._progress("Embedding tools", start, len(texts))
             batch = texts[start : start + _BATCH]
             with _blaming_the_model():
-                vectors = at_unit_length(self._model().embed_documents([_well_formed(text) for text in batch]))
+                vectors = at_unit_length(self.load_model().embed_documents([_well_formed(text) for text in batch]))
                 if vectors.shape != (len(batch), len(self.probe)):
                     raise ValueError(f"{len(batch)} texts did not give as many vectors of {len(self.probe)} numbers")
             fresh = dict(zip(batch, vectors, strict=True))
@@ -89,11 +89,11 @@ class Embedder:
     def _cache(self) -> VectorCache:
         from ontology_tools.discovery.vector_cache import VectorCache
 
-        model = self._model()
+        model = self.load_model()
         names = [name for key in _NAMING_ATTRIBUTES if isinstance(name := getattr(model, key, None), str)]
         return VectorCache(" ".join([type(model).__module__, type(model).__qualname__, *names]), self.probe)
 
-    def _model(self) -> Embeddings | LocalModel:
+    def load_model(self) -> Embeddings | LocalModel:
         with self._loading:
             if self._given is None:
                 from ontology_tools.discovery.local_model import LocalModel

@@ -77,22 +77,36 @@ def validate(tool: str, parameters: tuple[Parameter, ...], arguments: object, po
     if not isinstance(arguments, Mapping):
         arguments = from_json_text(arguments)
     if not isinstance(arguments, Mapping):
-        raise ToolCallError(f"The arguments of {tool} must be an object of names and values. {_takes(names)}")
+        raise ToolCallError(
+            f"The arguments of {tool} must be an object of names and values. {_takes(names)}",
+            reason="arguments that are no object",
+        )
     _refuse_oversized(tool, arguments, parameters, policy)
-    if unknown := [str(name) for name in arguments if name not in names]:
+    unknown = [str(name) for name in arguments if name not in names]
+    if unknown:
         problems = [f"There is no argument {shown(n)}.{did_you_mean(n, names)}" for n in unknown[:_PROBLEMS_SHOWN]]
-        raise ToolCallError(f"Wrong arguments for {tool}. {' '.join(problems)} {_takes(names)}")
-    try:
-        values = input_model(parameters).model_validate(given := _given(arguments))
-    except ValueError as error:
-        problems = [
-            f"'{each['loc'][0]}' {'is required.' if each['type'] == 'missing' else each['ctx']['error']}"
-            for each in error.errors()[:_PROBLEMS_SHOWN]  # type: ignore[attr-defined]
-        ]
-        raise ToolCallError(f"Wrong arguments for {tool}. {' '.join(problems)}") from None
-    # Defaults come from the parameters, as tools whose defaults are merely equal ([1] and [1.0]) share a model.
-    checked = zip(offered, vars(values).values(), strict=True)
-    return {each.name: value if each.name in given else untyped(each.default) for each, value in checked}
+        raise _wrong_arguments(tool, [*problems, _takes(names)], "unknown argument")
+    values, faults = {}, {}
+    for parameter in offered:
+        try:
+            values[parameter.name] = _value(parameter, arguments.get(parameter.name))
+        except ValueError as error:
+            faults[parameter.name] = f"'{parameter.name}' {error}"
+    if faults:
+        raise _wrong_arguments(tool, list(faults.values())[:_PROBLEMS_SHOWN], f"wrong or missing: {', '.join(faults)}")
+    return values
+
+
+def _value(parameter: Parameter, given: object) -> Any:
+    if given is not None:
+        return parameter.accept(given)
+    if parameter.required:
+        raise ValueError("is required.")
+    return untyped(parameter.default)
+
+
+def _wrong_arguments(tool: str, problems: list[str], reason: str) -> ToolCallError:
+    return ToolCallError(f"Wrong arguments for {tool}. {' '.join(problems)}", reason=reason)
 
 
 def bound_values(tool: str, parameters: tuple[Parameter, ...], context: Mapping[str, Any]) -> dict[str, Any]:
@@ -104,14 +118,16 @@ def bound_values(tool: str, parameters: tuple[Parameter, ...], context: Mapping[
         if value is None or value == "":
             raise ToolCallError(
                 f"{tool} needs '{parameter.bind}' from the caller's context or token, which has none. "
-                "It cannot be passed as an argument."
+                "It cannot be passed as an argument.",
+                reason=f"the context lacks {parameter.bind}",
             )
         try:
             is_typed_already = parameter.guessed and not isinstance(value, Unquoted)
             values[parameter.name] = untyped(value) if is_typed_already else parameter.accept(value)
         except ValueError:  # its text would show the model the value
             raise ToolCallError(
-                f"The caller's '{parameter.bind}' is not a {parameter.type} that {tool} accepts."
+                f"The caller's '{parameter.bind}' is not a {parameter.type} that {tool} accepts.",
+                reason=f"the context has a wrong {parameter.bind}",
             ) from None
     return values
 
@@ -125,7 +141,7 @@ def _refuse_oversized(
 ) -> None:
     too_large = f"The arguments of {tool} are over the limit of {policy.max_argument_bytes:,} bytes. Send less."
     if any(isinstance(value, str) and len(value) > policy.max_argument_bytes for value in arguments.values()):
-        raise ToolCallError(too_large)
+        raise ToolCallError(too_large, reason="arguments too large")
     nested = {parameter.name for parameter in parameters if parameter.type in ("list", "map")}
     level = [from_json_text(value) if name in nested else value for name, value in arguments.items()]
     size = 0
@@ -141,14 +157,19 @@ def _refuse_oversized(
             else:
                 size += value.bit_length() // 3 + 1 if isinstance(value, int) else 8
             if size > policy.max_argument_bytes:
-                raise ToolCallError(too_large)
+                raise ToolCallError(too_large, reason="arguments too large")
         if not (level := deeper):
             return
-    raise ToolCallError(f"The arguments of {tool} are nested over {policy.max_argument_depth} deep. Flatten them.")
+    raise ToolCallError(
+        f"The arguments of {tool} are nested over {policy.max_argument_depth} deep. Flatten them.",
+        reason="arguments nested too deep",
+    )
 
 
 def _encoded_length(tool: str, text: str) -> int:
     try:
         return len(text.encode())
     except UnicodeEncodeError:
-        raise ToolCallError(f"An argument of {tool} is not valid Unicode: {json.dumps(text[:60])}.") from None
+        raise ToolCallError(
+            f"An argument of {tool} is not valid Unicode: {json.dumps(text[:60])}.", reason="invalid Unicode"
+        ) from None

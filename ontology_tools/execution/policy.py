@@ -42,23 +42,11 @@ class Policy:
         max_rows = min(filter(None, (tool.max_rows, self.max_rows)), default=DEFAULT_MAX_ROWS)
         return Limits(timeout, max_rows, self.max_bytes)
 
-    def parameters(self, tool: Tool) -> tuple[Parameter, ...]:
-        """The tool's parameters, with the host's bindings. A handler gets every binding, as a query may."""
-        if not self.bind:
-            return tool.parameters
-        parameters = {parameter.name: parameter for parameter in tool.parameters}
+    def bound(self, parameters: tuple[Parameter, ...], *, add_missing: bool = False) -> tuple[Parameter, ...]:
+        """These parameters, with the host's bindings."""
+        by_name = {parameter.name: parameter for parameter in parameters}
         for name, key in self.bind.items():
-            if name in parameters or tool.endpoint:
-                unbound = parameters.get(name, Parameter(name, guessed=True))
-                parameters[name] = replace(unbound, bind=key, required=True, default=None)
-        return tuple(parameters.values())
-
-    def obstacle(self, tool: Tool) -> str | None:
-        """Why this host will not run the tool, if it will not."""
-        if tool.writes and not self.allow_writes:
-            return "it writes, and writes are off (the operator can pass --allow-writes)"
-        if tool.effects.external and not self.allow_external:
-            return f"{tool.effects.external} can reach beyond the graph (the operator can pass --allow-external)"
-        if tool.endpoint is not None and tool.endpoint not in self.handlers:
-            return "this host has no handler for its endpoint"
-        return None
+            if name in by_name or add_missing:
+                unbound = by_name.get(name, Parameter(name, guessed=True))
+                by_name[name] = replace(unbound, bind=key, required=True, default=None)
+        return tuple(by_name.values())

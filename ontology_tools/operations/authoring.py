@@ -1,6 +1,6 @@
 """Opening, trying and saving one tool that comes from no file."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,13 +8,17 @@ from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.catalog.links import TOOL_LINKS
 from ontology_tools.catalog.snapshot import Finding
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.data.sampling import sample_schema
 from ontology_tools.errors import DefinitionError, ToolCallError, did_you_mean
+from ontology_tools.execution.call import Call
+from ontology_tools.execution.pipeline import Pipeline
 from ontology_tools.execution.result import Result
-from ontology_tools.execution.runtime import Runtime
-from ontology_tools.operations.check import examine, trial_obstacle
-from ontology_tools.store import CatalogStore
+from ontology_tools.operations.check import examine
+from ontology_tools.store.footprint import is_reserved_property
 from ontology_tools.store.single_tool import Opened, open_sound, open_stored, removal, rewriting
 from ontology_tools.store.stored import StoredCatalog
+
+_ENDS_SHOWN = 3
 
 
 class EditConflict(DefinitionError):
@@ -28,68 +32,93 @@ class Start(NamedTuple):
     revision: str
 
 
-def open_tool(store: CatalogStore, name: str) -> Opened:
-    catalog = store.catalog
-    if name not in catalog.definitions and (faulty := open_stored(store.stored(), name)):
-        return faulty
-    return open_sound(catalog.definitions[catalog.resolve(name).name])
+class Authoring:
+    """With the owner's rights."""
 
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self._store = pipeline, pipeline.store
 
-def drafted(runtime: Runtime, config: object) -> Tool:
-    """The tool, with its parameters typed from the data. A `Fault` has the keys that lead to what is wrong."""
-    query = tool_from_config(config).cypher_query
-    return tool_from_config(config, sample=runtime.store.sample_for(query or ""))
+    def open(self, name: str) -> Opened:
+        catalog = self._store.catalog
+        faulty = None if name in catalog.definitions else open_stored(self._store.stored(), name)
+        return faulty or open_sound(catalog.definitions[catalog.resolve(name).name])
 
+    def drafted(self, config: object) -> Tool:
+        """The tool, with its parameters typed from the data. A `Fault` has the keys that lead to what is wrong."""
+        query = tool_from_config(config).cypher_query
+        return tool_from_config(config, sample=self._store.sample_for(query or ""))
 
-def review(runtime: Runtime, tool: Tool) -> list[Finding]:
-    """What `check` would say of the tool once it is saved."""
-    catalog = runtime.store.catalog
-    warnings = [] if tool.description else ["It has no description, so a model cannot tell when to use it."]
-    for name in (name for key in TOOL_LINKS for name in getattr(tool, key)):
-        if name not in catalog.tools and name not in catalog.aliases:
-            warnings.append(f"It names the tool '{name}', which is missing.{did_you_mean(name, catalog.tools)}")
-    return [*examine(runtime, [tool]), *(Finding(tool.name, "warning", warning) for warning in warnings)]
+    def guide(self, most: int) -> dict[str, Any]:
+        """The labels, properties and relationships that a query can use: at most so many labels, and as many types."""
+        survey = self._store.survey()
+        labels, types = survey.labels[:most], survey.types[:most]
+        schema = sample_schema(self._store.data, {*labels, *types}.__contains__)
 
+        def described(name: str, sampled: Mapping[str, Iterable[str]]) -> dict[str, Any]:
+            properties = [key for key in sampled.get(name, ()) if not is_reserved_property(name, key)]
+            return {"name": name, "properties": sorted(properties)}
 
-def rehearse(runtime: Runtime, tool: Tool, arguments: object, context: Mapping[str, Any]) -> Result:
-    """Run a tool that need not be saved. A write is rolled back."""
-    if obstacle := trial_obstacle(runtime, tool):
-        raise ToolCallError(f"{tool.name} cannot be tried here: {obstacle}.")
-    return runtime.execute(runtime.prepare_tool(tool, arguments, context), rehearse=True)
+        return {
+            "labels": [described(name, schema.labels) for name in labels],
+            "types": [described(name, schema.types) | {"ends": survey.ends(name)[:_ENDS_SHOWN]} for name in types],
+            "more": len(survey.labels) + len(survey.types) - len(labels) - len(types),
+        }
 
+    def review(self, tool: Tool) -> list[Finding]:
+        """What `check` would say of the tool once it is saved."""
+        catalog = self._store.catalog
+        warnings = [] if tool.description else ["It has no description, so a model cannot tell when to use it."]
+        for name in (name for key in TOOL_LINKS for name in getattr(tool, key)):
+            if name not in catalog.tools and name not in catalog.aliases:
+                warnings.append(f"It names the tool '{name}', which is missing.{did_you_mean(name, catalog.tools)}")
+        return [*examine(self._pipeline, [tool]), *(Finding(tool.name, "warning", warning) for warning in warnings)]
 
-def save(
-    runtime: Runtime, tool: Tool, start: Start | None, arguments: object = None, context: Mapping[str, Any] = {}
-) -> None:
-    """Add the tool, or put it in place of `start`. It is checked first, and tried if its query or inputs are new."""
-    store = runtime.store
-    before = _unchanged_since(store.stored(), start).tool if start else None
-    if errors := [finding.message for finding in review(runtime, tool) if finding.severity == "error"]:
-        raise DefinitionError(" ".join(errors))
-    if not (before and _behaviour(before) == _behaviour(tool)) and not trial_obstacle(runtime, tool):
-        try:
-            rehearse(runtime, tool, arguments, context)
-        except ToolCallError as error:
-            raise DefinitionError(f"It must pass a trial first. {error}") from None
-    if start is None:
-        store.add(tool)
-    else:
-        with store.editing() as edit:
+    def rehearsal_obstacle(self, tool: Tool) -> str | None:
+        return self._pipeline.rehearsal_obstacle(tool)
+
+    def rehearse(self, tool: Tool, arguments: object, context: Mapping[str, Any]) -> tuple[Call, Result]:
+        """Run a tool that need not be saved. A write is rolled back."""
+        if obstacle := self.rehearsal_obstacle(tool):
+            raise ToolCallError(f"{tool.name} cannot be tried here: {obstacle}.")
+        return self._pipeline.rehearse(tool, arguments, context)
+
+    def add(self, tool: Tool) -> None:
+        """Unchecked and untried."""
+        self._store.add(tool)
+
+    def save(self, tool: Tool, start: Start | None, arguments: object = None, context: Mapping[str, Any] = {}) -> None:
+        """Add the tool, or put it in place of `start`. It is checked first, and tried if it behaves anew."""
+        before = _unchanged_since(self._store.stored(), start).tool if start else None
+        errors = [finding.message for finding in self.review(tool) if finding.severity == "error"]
+        if errors:
+            raise DefinitionError(" ".join(errors))
+        behaves_anew = before is None or _behaviour(before) != _behaviour(tool)
+        if behaves_anew and not self.rehearsal_obstacle(tool):
+            try:
+                self.rehearse(tool, arguments, context)
+            except ToolCallError as error:
+                raise DefinitionError(f"It must pass a trial first. {error}") from None
+        if start is None:
+            self.add(tool)
+        else:
+            self._replace(start, tool)
+        self._store.live.refresh()  # now, so that connected clients hear of it
+
+    def delete(self, start: Start) -> None:
+        with self._store.editing() as edit:
+            edit.apply(removal(edit.stored, start.name, _unchanged_since(edit.stored, start)))
+        self._store.live.refresh()
+
+    def _replace(self, start: Start, tool: Tool) -> None:
+        with self._store.editing() as edit:
             opened = _unchanged_since(edit.stored, start)  # again, now that no other writer can come between
             if tool.name in edit.stored.tools and (tool.name != start.name or opened.rivals):
                 raise DefinitionError(f"A tool named '{tool.name}' exists already. Choose another name.")
             edit.apply(rewriting(edit.stored, start.name, opened, tool))
-    store.live.refresh()  # which tells the connected clients
-
-
-def delete(store: CatalogStore, start: Start) -> None:
-    with store.editing() as edit:
-        edit.apply(removal(edit.stored, start.name, _unchanged_since(edit.stored, start)))
-    store.live.refresh()
 
 
 def _behaviour(tool: Tool) -> tuple[object, ...]:
-    return tool.cypher_query, tool.endpoint, [replace(each, description="") for each in tool.declared]
+    return tool.action, [replace(each, description="") for each in tool.declared]
 
 
 def _unchanged_since(stored: StoredCatalog, start: Start) -> Opened:

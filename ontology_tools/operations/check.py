@@ -11,7 +11,8 @@ from ontology_tools.catalog.parameter_types import unused_parameters
 from ontology_tools.catalog.snapshot import Finding
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import ToolCallError
-from ontology_tools.execution.runtime import Runtime
+from ontology_tools.execution.pipeline import Pipeline
+from ontology_tools.execution.runners import missing_runner
 from ontology_tools.operations.data_check import DataCheck, unlabelled
 from ontology_tools.operations.engine_check import EngineCheck
 from ontology_tools.progress import Progress, silent
@@ -25,15 +26,15 @@ _SEVERITIES = ("error", "warning", "note")
 
 
 def check(
-    runtime: Runtime, names: Iterable[str] = (), *, portable: bool = False, progress: Progress = silent
+    pipeline: Pipeline, names: Iterable[str] = (), *, portable: bool = False, progress: Progress = silent
 ) -> list[Finding]:
     """What is wrong with these tools, or with all. Errors come first."""
-    catalog = runtime.store.catalog
+    catalog = pipeline.store.catalog
     faulty = {finding.tool for finding in catalog.findings}
     chosen = {name if name in faulty else catalog.resolve(name).name for name in names}
     tools = [tool for tool in catalog.tools.values() if not chosen or tool.name in chosen]
     findings = [finding for finding in catalog.findings if not chosen or finding.tool in chosen]
-    stored = runtime.store.stored()
+    stored = pipeline.store.stored()
     for tool in tools:
         if any(has_drifted(stored, node) for node in stored.tools.get(tool.name, ())):
             remedy = "Copy the edit there, or undo it with `load --replace`."
@@ -41,8 +42,8 @@ def check(
                 Finding(tool.name, "warning", f"It has drifted from {tool.origin} by a hand edit. {remedy}")
             )
     if not chosen:
-        findings += _misspelt_queries(runtime.store)
-    findings += examine(runtime, tools, portable=portable, progress=progress)
+        findings += _misspelt_queries(pipeline.store)
+    findings += examine(pipeline, tools, portable=portable, progress=progress)
     return sorted(findings, key=lambda finding: (_SEVERITIES.index(finding.severity), finding.tool))
 
 
@@ -52,33 +53,33 @@ def _misspelt_queries(store: CatalogStore) -> Iterator[Finding]:
 
 
 def examine(
-    runtime: Runtime, tools: list[Tool], *, portable: bool = False, progress: Progress = silent
+    pipeline: Pipeline, tools: list[Tool], *, portable: bool = False, progress: Progress = silent
 ) -> Iterator[Finding]:
     """The part of `check` that needs only the tools themselves, so it serves for one that is not saved yet."""
-    engine, embedded = EngineCheck(runtime.data.check), EngineCheck(check_portable)
-    data = DataCheck(runtime.data, "\n".join(tool.cypher_query or "" for tool in tools))
+    engine, embedded = EngineCheck(pipeline.store.data.check), EngineCheck(check_portable)
+    data = DataCheck(pipeline.store.data, "\n".join(tool.cypher_query or "" for tool in tools))
     for done, tool in enumerate(tools, 1):
-        warnings = list(_parameter_warnings(runtime, tool))
-        if objection := engine.of_tool(tool):
+        warnings = list(_parameter_warnings(pipeline, tool))
+        if objection := missing_runner(tool) or engine.of_tool(tool):
             yield Finding(tool.name, "error", objection)
         else:
             if portable and (objection := embedded.of_tool(tool)):
                 yield Finding(tool.name, "error", f"It would not run on the embedded engine. {objection}")
             warnings += data.problems(tool)
-            warnings += () if runtime.store.is_apart else unlabelled(tool)
-            yield from _test_findings(runtime, tool)
-        if tool.effects.external and not runtime.policy.allow_external:
+            warnings += () if pipeline.store.is_apart else unlabelled(tool)
+            yield from _test_findings(pipeline, tool)
+        if tool.effects.external and not pipeline.policy.allow_external:
             warnings.append(f"It uses {tool.effects.external}, so it runs only under --allow-external.")
         yield from (Finding(tool.name, "warning", warning) for warning in warnings)
         progress("Checking tools", done, len(tools))
 
 
-def _parameter_warnings(runtime: Runtime, tool: Tool) -> Iterator[str]:
+def _parameter_warnings(pipeline: Pipeline, tool: Tool) -> Iterator[str]:
     unused = unused_parameters(tool.cypher_query, tool.declared)
     yield from (f"It declares '{name}', but the query has no ${name}." for name in unused)
-    parameters = runtime.policy.parameters(tool)
+    parameters = pipeline.parameters(tool)
     used = {parameter.name for parameter in parameters}.difference(unused)
-    yield from (f"It does not use ${name}, so --bind does not limit it." for name in runtime.policy.bind.keys() - used)
+    yield from (f"It does not use ${name}, so --bind does not limit it." for name in pipeline.policy.bind.keys() - used)
     for parameter in parameters:
         if parameter.guessed and not parameter.bind:
             likely = "float" if parameter.type == NUMBER_OR_STRING else parameter.type
@@ -88,26 +89,19 @@ def _parameter_warnings(runtime: Runtime, tool: Tool) -> Iterator[str]:
             )
 
 
-def trial_obstacle(runtime: Runtime, tool: Tool) -> str | None:
-    """Why the tool cannot be tried without leaving a trace, if it cannot."""
-    is_irreversible = tool.endpoint and not tool.read_only
-    return runtime.obstacle(tool) or ("what a handler writes cannot be rolled back" if is_irreversible else None)
-
-
-def _test_findings(runtime: Runtime, tool: Tool) -> Iterator[Finding]:
-    if tool.tests and (obstacle := trial_obstacle(runtime, tool)):
+def _test_findings(pipeline: Pipeline, tool: Tool) -> Iterator[Finding]:
+    if tool.tests and (obstacle := pipeline.rehearsal_obstacle(tool)):
         yield Finding(tool.name, "note", f"Its tests were skipped: {obstacle}.")
         return
     for number, test in enumerate(tool.tests, 1):
-        if failure := _failure(runtime, tool, test):
+        if failure := _failure(pipeline, tool, test):
             yield Finding(tool.name, "error", f"Test {number}, with {shown(test.get('arguments', {}))}, {failure}")
 
 
-def _failure(runtime: Runtime, tool: Tool, test: dict[str, Any]) -> str | None:
+def _failure(pipeline: Pipeline, tool: Tool, test: dict[str, Any]) -> str | None:
     expected_error = test.get("error")
     try:
-        call = runtime.prepare_tool(tool, test.get("arguments"), test.get("context", {}))
-        result = runtime.execute(call, rehearse=True)
+        _, result = pipeline.rehearse(tool, test.get("arguments"), test.get("context", {}))
     except ToolCallError as error:
         if expected_error is True or (expected_error and expected_error.lower() in str(error).lower()):
             return None

@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from ontology_tools.catalog.parameter_types import needs_inference, typed_names, unused_parameters
-from ontology_tools.errors import DefinitionError, did_you_mean
+from ontology_tools.errors import DefinitionError, UnreachableError, did_you_mean
+from ontology_tools.execution.runners import missing_runner
 from ontology_tools.formats import MAX_FILE_BYTES
 from ontology_tools.operations.engine_check import EngineCheck
 from ontology_tools.operations.reconcile import LoadReport, Reconciliation, Wanted
@@ -31,6 +32,7 @@ def load(
     rerun: bool = False,
     replace: bool = False,
     scripts: bool = True,
+    allow_offline: bool = False,
     max_file_bytes: int = MAX_FILE_BYTES,
     progress: Progress = silent,
 ) -> LoadReport:
@@ -51,7 +53,14 @@ def load(
         skipped = [f"{each.path} is a script, and is skipped because the catalog is kept apart." for each in due.to_run]
         due = Due([], [], skipped)
     notes += due.notes
-    refuse(list(_engine_faults(store, [each for each, _ in plan.to_write], due.to_run, progress)))
+    to_write = [each for each, _ in plan.to_write]
+    refuse([each.fault(problem) for each in to_write if (problem := missing_runner(each.tool))])
+    try:
+        refuse(list(_engine_faults(store, to_write, due.to_run, progress)))
+    except UnreachableError as error:
+        if not (allow_offline and store.is_apart):
+            raise
+        notes.append(f"The queries are loaded unchecked. {error}")
     if dry_run or not (due.to_run or due.to_record or plan.to_write or plan.changes(Draft(stored))):
         return with_fields(plan.report, scripts=[each.origin for each in due.to_run], notes=notes)
 

@@ -6,24 +6,34 @@ from typing import Any
 from ontology_tools.backends.protocol import Bounds
 from ontology_tools.backends.values import from_python
 from ontology_tools.catalog.tool import Confidence
+from ontology_tools.coroutines import finish
+from ontology_tools.errors import QueryTimeoutError
+from ontology_tools.execution.pipeline import Pipeline
 from ontology_tools.execution.policy import DEFAULT_TIMEOUT
-from ontology_tools.execution.result import Result, plain_rows
-from ontology_tools.execution.runtime import Runtime
+from ontology_tools.execution.result import Result, changes_of, plain_rows
+from ontology_tools.execution.runners.runner import no_answer
+from ontology_tools.execution.waiting import BlockingWaiter, Overdue
 from ontology_tools.syntax.effects import effects_of
 from ontology_tools.syntax.statements import single_statement
 
 
 def query(
-    runtime: Runtime, cypher: str, parameters: Mapping[str, Any], timeout: float | None, max_rows: int | None
+    pipeline: Pipeline, cypher: str, parameters: Mapping[str, Any], timeout: float | None, max_rows: int | None
 ) -> Result:
-    statement = single_statement(cypher)
+    statement, values = single_statement(cypher), from_python(dict(parameters))
     effects = effects_of(statement)
-    bounds = Bounds(timeout or runtime.policy.timeout or DEFAULT_TIMEOUT, max_rows)
-    values = from_python(dict(parameters))
-    if effects.writes or effects.external:  # a procedure that we do not know may write
-        answer = runtime.data.write(statement, values, bounds)
-    else:
-        answer = runtime.data.run(statement, values, bounds)
+    may_write = bool(effects.writes or effects.external)  # a procedure that we do not know may write
+    graph, limit = pipeline.store.data, timeout or pipeline.policy.timeout or DEFAULT_TIMEOUT
+    run = graph.write if may_write else graph.run
+
+    wait = BlockingWaiter()
+    wait.allow(limit)
+    try:
+        answer = finish(wait.on_graph(lambda stop: run(statement, values, Bounds(limit, max_rows, stop))))
+    except Overdue:
+        raise QueryTimeoutError(no_answer(limit, writes=may_write)) from None
+
+    rows, _ = plain_rows(answer.rows)
     confidence: Confidence = "INFERRED" if effects.ranked else "EXTRACTED"
-    provenance = {"graph": runtime.data.location}
-    return Result(plain_rows(answer.rows)[0], answer.truncated, confidence, provenance, notes=answer.notes)
+    changes = changes_of(answer) if effects.writes and not effects.schema else None
+    return Result(rows, answer.truncated, confidence, {"graph": graph.location}, notes=answer.notes, changes=changes)

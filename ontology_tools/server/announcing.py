@@ -5,10 +5,9 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
-from ontology_tools.errors import BackendError
-from ontology_tools.server.gate import Busy, Identity
+from ontology_tools.errors import BackendError, BusyError
+from ontology_tools.server.gate import Identity
 from ontology_tools.server.toolsets import AllTools
-from ontology_tools.view import runtime_of
 
 MAX_LISTENERS = 1024
 _LONGEST_WAIT = 3600
@@ -21,7 +20,10 @@ class Announcer:
         self._closed = False
 
     async def fingerprint(self, identity: Identity) -> str:
-        return await asyncio.to_thread(self._toolset.fingerprint, identity.view)
+        try:
+            return await asyncio.to_thread(self._toolset.fingerprint, identity.view)
+        except BackendError:  # the alarm rings when the catalog can be read again
+            return "unreadable"
 
     @asynccontextmanager
     async def following(
@@ -29,7 +31,7 @@ class Announcer:
     ) -> AsyncIterator[asyncio.Task[None]]:
         """Announces each change from `seen`, or from now. The task ends when the token does, or the server stops."""
         if len(self._alarms) >= MAX_LISTENERS:
-            raise Busy(f"The server has {MAX_LISTENERS} listeners already. Retry later.")
+            raise BusyError(f"The server has {MAX_LISTENERS} listeners already. Retry later.")
         loop, alarm = asyncio.get_running_loop(), asyncio.Event()
 
         def ring() -> None:
@@ -37,7 +39,7 @@ class Announcer:
                 loop.call_soon_threadsafe(alarm.set)
 
         self._alarms.add(alarm)
-        unsubscribe = runtime_of(identity.view).live.subscribe(ring)
+        unsubscribe = identity.view.host.subscribe(ring)
         task = None
         try:
             task = loop.create_task(self._follow(identity, announce, seen or await self.fingerprint(identity), alarm))
@@ -59,9 +61,9 @@ class Announcer:
     ) -> None:
         while not self._closed and time.time() < identity.expires:
             alarm.clear()
-            with suppress(BackendError):  # the alarm rings when the catalog can be read again
-                if seen != (seen := await self.fingerprint(identity)):
-                    await announce()
+            seen_before, seen = seen, await self.fingerprint(identity)
+            if seen != seen_before:
+                await announce()
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(identity.expires - time.time(), _LONGEST_WAIT)):
                     await alarm.wait()

@@ -11,14 +11,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from ontology_tools.errors import BackendError
+from ontology_tools.errors import BackendError, BusyError
 from ontology_tools.server import console
-from ontology_tools.server.auth import verifier
+from ontology_tools.server.auth import Unauthenticated, verifier
 from ontology_tools.server.endpoint import Endpoint
-from ontology_tools.server.gate import MAX_CALLS, Busy, Gate, Unauthenticated
+from ontology_tools.server.gate import MAX_CALLS, Gate
 from ontology_tools.server.protocol import ToolServer
 from ontology_tools.server.screening import Screening, host_name, origin_name, refusal
-from ontology_tools.view import ToolView, as_names, runtime_of
+from ontology_tools.view import ToolView, as_names
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
 _METADATA = "/.well-known/oauth-protected-resource"
@@ -47,7 +47,7 @@ def create_app(
     """
     verify = verifier(tokens, issuer, audience, jwks_url, roles_claim)
     gate = Gate(registry, verify, max_calls=max_calls, log_arguments=log_arguments)
-    pages = console.routes(gate, author=author, author_role=author_role)
+    pages = console.routes(gate, registry, author=author, author_role=author_role)
     hosts, origins = list(map(host_name, as_names(allow_hosts))), list(map(origin_name, as_names(allow_origins)))
     server = ToolServer(gate, search=search)
 
@@ -60,7 +60,7 @@ def create_app(
         middleware.append(Middleware(CORSMiddleware, origins, ["GET", "POST", "DELETE"], ["*"], expose_headers=exposed))
     app = Starlette(routes=[*routes, *pages], middleware=middleware)
     app.add_exception_handler(Unauthenticated, partial(_challenge, bool(issuer)))
-    app.add_exception_handler(Busy, _unavailable)
+    app.add_exception_handler(BusyError, _unavailable)
     app.add_exception_handler(BackendError, _unavailable)
     app.state.end_streams = server.announcer.close
     return app
@@ -68,17 +68,20 @@ def create_app(
 
 async def _health(view: ToolView, request: Request) -> Response:
     """Open to anyone, so it names no tool, address or cause. The log has those."""
-    freshness = runtime_of(view).live.freshness
+    freshness = view.host.freshness
     if not freshness.stale_for:
         return JSONResponse({"status": "ok"})
-    refusing = not freshness.roles_are_trusted
-    report = {
-        "status": "failing" if refusing else "stale",
-        "stale_seconds": round(freshness.stale_for),
-        "detail": "The catalog cannot be read, so the last one is served"
-        + (" and restricted tools are refused." if refusing else "."),
-    }
-    return JSONResponse(report, 503 if refusing else 200)
+    if not freshness.was_ever_read:
+        status, detail = "starting", "The catalog has not been read yet."
+    elif freshness.roles_are_trusted:
+        status, detail = "stale", "The catalog cannot be read, so the last one is served."
+    else:
+        status, detail = (
+            "failing",
+            "The catalog cannot be read, so the last one is served and restricted tools are refused.",
+        )
+    report = {"status": status, "stale_seconds": round(freshness.stale_for), "detail": detail}
+    return JSONResponse(report, 200 if freshness.roles_are_trusted else 503)
 
 
 async def _resource_metadata(issuer: str, request: Request) -> Response:

@@ -8,18 +8,21 @@ well-formed `tools/call` is answered here, as the SDK's dispatch costs about as 
 import asyncio
 import secrets
 from collections import OrderedDict
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, NamedTuple
 
 import mcp_types as types
 from mcp.server.streamable_http import REQUEST_CANCELLED
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.inbound import InboundModernRoute, classify_inbound_request
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from opentelemetry import context, propagate
 from pydantic_core import from_json, to_json
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ontology_tools.server.gate import Identity
 from ontology_tools.server.protocol import IDENTITY, ToolServer
@@ -35,6 +38,22 @@ SessionKey = tuple[str | None, str | None]
 """A caller's subject and session id. One caller cannot act on another's session."""
 
 
+class _Incoming(NamedTuple):
+    identity: Identity
+    http_method: str
+    headers: dict[str, str]
+    repeats_a_header: bool
+    body: bytes
+    message: Json
+    is_older: bool
+    """From a client of a revision that has sessions."""
+    session: SessionKey
+
+    @property
+    def has_session(self) -> bool:
+        return bool(self.session[1])
+
+
 class Endpoint:
     def __init__(self, server: ToolServer) -> None:
         self._server = server
@@ -43,83 +62,99 @@ class Endpoint:
         self._ended: OrderedDict[int, None] = OrderedDict()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        identity = scope[IDENTITY] = await self._server.gate.identify(request)
+        incoming = await self._read(scope, receive)
+        answer = self._route(incoming)
+        await answer(scope, receive, send)
+
+    async def _read(self, scope: Scope, receive: Receive) -> _Incoming:
+        identity = scope[IDENTITY] = await self._server.gate.identify(Request(scope))
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         body = (await receive())["body"]
-        message = _decoded(body) if scope["method"] == "POST" else {}
         is_older = _VERSION not in headers or headers[_VERSION] in HANDSHAKE_PROTOCOL_VERSIONS
-        session = (identity.subject, headers.get(_SESSION) if is_older else None)
-        method = message.get("method")
+        return _Incoming(
+            identity,
+            scope["method"],
+            headers,
+            repeats_a_header=len(headers) < len(scope["headers"]),
+            body=body,
+            message=_decoded(body) if scope["method"] == "POST" else {},
+            is_older=is_older,
+            session=(identity.subject, headers.get(_SESSION) if is_older else None),
+        )
 
+    def _route(self, incoming: _Incoming) -> ASGIApp:
+        method = incoming.message.get("method")
         if method == "initialize":
-            send = await self._opening_session(identity, send)
-        elif session[1] and hash(session) in self._ended:
-            return await refusal(404, "This session has ended. Initialize again.")(scope, receive, send)
-        elif method == "tools/call" and len(headers) == len(scope["headers"]) and _is_plain(message, headers, is_older):
-            reply = await self._call(identity, session, message, headers, receive)
-            if "result" in reply and not is_older:
-                reply["result"] |= self._envelope
-            return await Response(to_json(reply), media_type="application/json")(scope, receive, send)
-        elif is_older and scope["method"] == "GET" and "text/event-stream" in headers.get("accept", ""):
-            return await self._stream(identity, headers.get(_SESSION, "").partition(".")[2], receive, send)
-        elif session[1] and scope["method"] == "DELETE":
-            self._end(session)
-            return await Response()(scope, receive, send)
-        elif session[1] and method == "notifications/cancelled":
+            return partial(self._initialize, incoming)
+        if incoming.has_session and hash(incoming.session) in self._ended:
+            return refusal(404, "This session has ended. Initialize again.")
+        if method == "tools/call" and _is_plain(incoming):
+            return partial(self._answer_call, incoming)
+        if incoming.is_older and _asks_for_stream(incoming):
+            return partial(self._stream, incoming)
+        if incoming.has_session and incoming.http_method == "DELETE":
+            self._end(incoming.session)
+            return Response()
+        if incoming.has_session and method == "notifications/cancelled":
             with suppress(KeyError, TypeError):
-                self._cancellable[session, message["params"]["requestId"]].cancel()
+                self._cancellable[incoming.session, incoming.message["params"]["requestId"]].cancel()
+        return partial(self._leave_to_sdk, incoming)
 
+    async def _leave_to_sdk(self, incoming: _Incoming, scope: Scope, receive: Receive, send: Send) -> None:
         # A manager for each request, so that the app needs no lifespan and can be mounted in any other.
         manager = StreamableHTTPSessionManager(
             self._server,
             json_response=True,
             json_cancel_on_disconnect=True,
             stateless=True,
-            max_request_body_size=len(body) + 1,
+            max_request_body_size=len(incoming.body) + 1,
         )
         async with manager.run():
-            return await manager.handle_request(scope, replaying(body, receive), send)
+            await manager.handle_request(scope, replaying(incoming.body, receive), send)
 
-    async def _call(
-        self, identity: Identity, session: SessionKey, message: Json, headers: dict[str, str], receive: Receive
-    ) -> Json:
-        """A client that hangs up cancels its call, in any revision: we keep no answer for it to come back to."""
-        params, key = message["params"], (session, message["id"])
-        trace_context = headers | params.get("_meta", {})
-        call = asyncio.create_task(
-            self._server.toolset.call(identity, params["name"], params.get("arguments"), trace_context)
-        )
-        hung_up = asyncio.ensure_future(receive())
-        hung_up.add_done_callback(lambda _: call.cancel())
-        if session[1]:
-            self._cancellable[key] = call
+    async def _answer_call(self, incoming: _Incoming, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            outcome = {"result": await call}
+            result = await self._call(incoming, receive)
+            outcome = {"result": result if incoming.is_older else result | self._envelope}
         except asyncio.CancelledError:  # by the client, or by a server that has waited long enough to stop
             outcome = {"error": {"code": REQUEST_CANCELLED, "message": "Request cancelled"}}
+        reply = {"jsonrpc": "2.0", "id": incoming.message["id"], **outcome}
+        await Response(to_json(reply), media_type="application/json")(scope, receive, send)
+
+    async def _call(self, incoming: _Incoming, receive: Receive) -> Json:
+        """A client that hangs up cancels its call, in any revision: we keep no answer for it to come back to."""
+        params, key = incoming.message["params"], (incoming.session, incoming.message["id"])
+        with _joining_trace(incoming.headers | params.get("_meta", {})):
+            answering = self._server.toolset.call(incoming.identity.view, params["name"], params.get("arguments"))
+            call = asyncio.create_task(answering)
+        hung_up = asyncio.ensure_future(receive())
+        hung_up.add_done_callback(lambda _: call.cancel())
+        if incoming.has_session:
+            self._cancellable[key] = call
+        try:
+            return await call
         finally:
             hung_up.cancel()
             self._cancellable.pop(key, None)
-        return {"jsonrpc": "2.0", "id": message["id"], **outcome}
 
-    async def _opening_session(self, identity: Identity, send: Send) -> Send:
+    async def _initialize(self, incoming: _Incoming, scope: Scope, receive: Receive, send: Send) -> None:
         """The id carries the state of the caller's tools, so that a stream opened later knows what it has missed."""
-        session = f"{secrets.token_hex(16)}.{await self._server.announcer.fingerprint(identity)}"
+        session = f"{secrets.token_hex(16)}.{await self._server.announcer.fingerprint(incoming.identity)}"
 
         async def send_with_session(message: Message) -> None:
             if message["type"] == "http.response.start" and message["status"] == 200:
                 message["headers"] = [*message["headers"], (_SESSION.encode(), session.encode())]
             await send(message)
 
-        return send_with_session
+        await self._leave_to_sdk(incoming, scope, receive, send_with_session)
 
     def _end(self, session: SessionKey) -> None:
         self._ended[hash(session)] = None
         if len(self._ended) > _ENDED_SESSIONS_KEPT:
             self._ended.popitem(last=False)
 
-    async def _stream(self, identity: Identity, seen: str, receive: Receive, send: Send) -> None:
+    async def _stream(self, incoming: _Incoming, scope: Scope, receive: Receive, send: Send) -> None:
+        identity, seen = incoming.identity, incoming.headers.get(_SESSION, "").partition(".")[2]
         changed = asyncio.Queue[bytes]()
         async with self._server.announcer.following(identity, lambda: changed.put(_LIST_CHANGED), seen) as following:
             hung_up = asyncio.ensure_future(receive())
@@ -148,11 +183,31 @@ def _decoded(body: bytes) -> Json:
     return message if isinstance(message, dict) else {}
 
 
-def _is_plain(call: Json, headers: dict[str, str], is_older: bool) -> bool:
+def _asks_for_stream(incoming: _Incoming) -> bool:
+    return incoming.http_method == "GET" and "text/event-stream" in incoming.headers.get("accept", "")
+
+
+@contextmanager
+def _joining_trace(fields: Json) -> Iterator[None]:
+    """A task that is made within the block belongs to the client's trace, if it has one."""
+    if "traceparent" not in fields:
+        yield
+        return
+    carrier = {key: value for key, value in fields.items() if isinstance(value, str)}
+    token = context.attach(propagate.extract(carrier))
+    try:
+        yield
+    finally:
+        context.detach(token)
+
+
+def _is_plain(incoming: _Incoming) -> bool:
     """Whether the SDK would accept the call as it is. If in doubt, it decides."""
+    call, headers = incoming.message, incoming.headers
     params = call.get("params")
     return (
-        call.get("jsonrpc") == "2.0"
+        not incoming.repeats_a_header
+        and call.get("jsonrpc") == "2.0"
         and type(call.get("id")) in (int, str)
         and isinstance(params, dict)
         and params.keys() <= {"name", "arguments", "_meta"}
@@ -161,7 +216,7 @@ def _is_plain(call: Json, headers: dict[str, str], is_older: bool) -> bool:
         and isinstance(params.get("_meta", {}), dict)
         and headers.get("content-type", "").partition(";")[0] == "application/json"
         and "application/json" in headers.get("accept", "")
-        and (is_older or _has_valid_envelope(call, headers))
+        and (incoming.is_older or _has_valid_envelope(call, headers))
     )
 
 

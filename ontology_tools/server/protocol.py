@@ -11,10 +11,11 @@ from mcp.server.models import InitializationOptions
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from mcp.shared.exceptions import MCPError
 
+from ontology_tools.errors import BackendError, BusyError
+from ontology_tools.execution.replies import for_model
 from ontology_tools.server.announcing import Announcer
-from ontology_tools.server.gate import Busy, Gate, Identity
+from ontology_tools.server.gate import Gate, Identity
 from ontology_tools.server.toolsets import AllTools, Json, SearchTools
-from ontology_tools.view import runtime_of
 
 IDENTITY = "ontology_tools.identity"
 """The key under which the HTTP endpoint leaves the caller in the ASGI scope."""
@@ -28,7 +29,7 @@ Context = ServerRequestContext[Any, Any]
 class ToolServer(Server[Any]):
     def __init__(self, gate: Gate, *, search: bool) -> None:
         self.gate = gate
-        self.toolset = SearchTools(gate) if search else AllTools(gate)
+        self.toolset = SearchTools() if search else AllTools()
         self.announcer = Announcer(self.toolset)
         self._listing = asyncio.Semaphore(MAX_LISTS)
         super().__init__(
@@ -42,7 +43,7 @@ class ToolServer(Server[Any]):
         self.add_request_handler("tools/list", types.PaginatedRequestParams, self._list)
         self.add_request_handler("tools/call", types.CallToolRequestParams, self._call)
         self.add_notification_handler("notifications/initialized", types.NotificationParams, self._initialized)
-        runtime_of(gate.base).live.watch(REFRESH_INTERVAL)
+        gate.base.host.watch(REFRESH_INTERVAL)
 
     def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
@@ -58,12 +59,16 @@ class ToolServer(Server[Any]):
         if self._listing.locked():
             raise MCPError(types.INTERNAL_ERROR, "The server is busy with other lists. Retry shortly.")
         async with self._listing:
-            tools, more = await asyncio.to_thread(self.toolset.page, view, after)
+            try:
+                tools, more = await asyncio.to_thread(self.toolset.page, view, after)
+            except BackendError as error:
+                raise MCPError(types.INTERNAL_ERROR, for_model("tools/list", error)) from None
         page = {"tools": tools, "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
         return page | {"nextCursor": _CURSOR + tools[-1]["name"]} if more else page
 
     async def _call(self, context: Context, params: types.CallToolRequestParams) -> Json:
-        result = await self.toolset.call(await self._identity(context), params.name, params.arguments)
+        identity = await self._identity(context)
+        result = await self.toolset.call(identity.view, params.name, params.arguments)
         return result | {"resultType": "complete"}
 
     async def _listen(
@@ -76,7 +81,7 @@ class ToolServer(Server[Any]):
             async with self.announcer.following(identity, lambda: bus.publish(ToolsListChanged())) as following:
                 following.add_done_callback(lambda _: handler.close())
                 return await handler(context, params)
-        except Busy as error:
+        except BusyError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from None
 
     async def _initialized(self, context: Context, params: types.NotificationParams) -> None:

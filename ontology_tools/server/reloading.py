@@ -1,12 +1,13 @@
-"""`--watch`: loading the tool files again when they are saved."""
+"""Loading tool files while the server runs: once the graph is up, and under `--watch` whenever they are saved."""
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from ontology_tools.errors import BackendError, OntologyToolsError
+from ontology_tools.errors import BackendError, OntologyToolsError, UnreachableError
 from ontology_tools.operations.sources import files_in
 from ontology_tools.registry import ToolRegistry
 
@@ -28,29 +29,56 @@ def stamps(paths: Sequence[Path]) -> Stamps:
     return found
 
 
-@contextmanager
-def reloading(registry: ToolRegistry, paths: Sequence[Path], loaded: Stamps) -> Iterator[None]:
+def reloading(registry: ToolRegistry, paths: Sequence[Path], loaded: Stamps) -> AbstractContextManager[None]:
     """`loaded` is how the files stood before they were first loaded, so that no save is missed."""
+    return _meanwhile(partial(_watch, registry, paths, loaded))
+
+
+def loading_when_up(registry: ToolRegistry, paths: Sequence[Path]) -> AbstractContextManager[None]:
+    return _meanwhile(partial(_load_when_up, registry, paths))
+
+
+@contextmanager
+def _meanwhile(work: Callable[[threading.Event], None]) -> Iterator[None]:
+    """`work` must end when its event is set."""
     stop = threading.Event()
-    watcher = threading.Thread(target=_watch, args=(registry, paths, loaded, stop), name="files", daemon=True)
-    watcher.start()
+    thread = threading.Thread(target=work, args=[stop], name="files", daemon=True)
+    thread.start()
     try:
         yield
     finally:
         stop.set()
-        watcher.join()
+        thread.join()
+
+
+def _load_when_up(registry: ToolRegistry, paths: Sequence[Path], stop: threading.Event) -> None:
+    while not stop.wait(_INTERVAL):
+        if registry.host.freshness.failure:
+            continue
+        try:
+            log.info("Loaded: %s.", _load(registry, paths, scripts=True))
+        except UnreachableError:
+            continue
+        except OntologyToolsError as error:
+            log.error("The files were not loaded, so only the graph's own tools are served.\n%s", error)
+        return
+
+
+def _load(registry: ToolRegistry, paths: Sequence[Path], *, scripts: bool) -> str:
+    report = registry.load(*paths, scripts=scripts)
+    registry.refresh()  # here, so that no call has to wait for it
+    return ", ".join(f"{len(names)} {what}" for what, names in report.as_dict().items())
 
 
 def _watch(registry: ToolRegistry, paths: Sequence[Path], loaded: Stamps, stop: threading.Event) -> None:
     seen = loaded
     while not stop.wait(_INTERVAL):
         # Only files that have stood still for a moment: a half-saved one would lose its last tools.
-        if seen != (seen := stamps(paths)) or seen == loaded:
+        seen_before, seen = seen, stamps(paths)
+        if seen != seen_before or seen == loaded:
             continue
         try:
-            report = registry.load(*paths, scripts=False)
-            registry.refresh()  # here, or the next call would wait for it on the event loop
-            log.info("Reloaded: %s.", ", ".join(f"{len(names)} {what}" for what, names in report.as_dict().items()))
+            log.info("Reloaded: %s.", _load(registry, paths, scripts=False))
         except BackendError as error:
             log.warning("The saved files cannot be loaded yet. %s", error)
             stop.wait(_RETRY_AFTER)

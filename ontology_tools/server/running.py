@@ -18,7 +18,7 @@ from starlette.applications import Starlette
 from ontology_tools.errors import BackendError
 from ontology_tools.server.gate import Gate
 from ontology_tools.server.protocol import Context, ToolServer
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.view import ToolView
 
 GRACE = 8
 """Seconds that calls under way get to finish. Docker kills a container 10 s after asking it to stop."""
@@ -38,7 +38,7 @@ def listen(host: str, port: int) -> socket.socket:
 def serve_http(view: ToolView, app: Starlette, listener: socket.socket) -> None:
     class Server(uvicorn.Server):
         async def serve(self, sockets: list[socket.socket] | None = None) -> None:
-            async with runtime_of(view).reading_on_loop():
+            async with view.host.serving():
                 await super().serve(sockets)
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from ontology_tools.collector import collector_paused
-
-calls_log = logging.getLogger("ontology_tools.calls")
+from ontology_tools.execution.record import calls_log
 
 
 def log_to_stderr(level: str) -> None:

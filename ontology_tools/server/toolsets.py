@@ -1,6 +1,5 @@
 """What an MCP client is offered, in the protocol's own shapes: every tool, or the three that find the rest."""
 
-import asyncio
 import hashlib
 import logging
 from bisect import bisect_right
@@ -13,10 +12,11 @@ from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import OntologyToolsError, ToolCallError
-from ontology_tools.execution.inputs import input_schema, validate
+from ontology_tools.execution.inputs import input_schema
+from ontology_tools.execution.replies import for_model
 from ontology_tools.execution.result import Result
-from ontology_tools.server.gate import Gate, Identity
-from ontology_tools.view import ToolView, runtime_of
+from ontology_tools.execution.runners.runner import Reach
+from ontology_tools.view import ToolView
 
 log = logging.getLogger("ontology_tools")
 Json = dict[str, Any]
@@ -26,9 +26,6 @@ PAGE_SIZE = 1000
 
 class AllTools:
     instructions: str | None = None
-
-    def __init__(self, gate: Gate) -> None:
-        self.gate = gate
 
     def page(self, view: ToolView, after: str) -> tuple[list[Json], bool]:
         """The tools whose names follow `after`, and whether there are more. Slow enough to need a thread."""
@@ -41,19 +38,19 @@ class AllTools:
         catalog = view.catalog
         return catalog.memo("mcp fingerprint", lambda: _fingerprint(_offered(view, catalog)))
 
-    async def call(self, identity: Identity, name: str, arguments: Any, trace_context: Json | None = None) -> Json:
+    async def call(self, view: ToolView, name: str, arguments: Any) -> Json:
         try:
-            content = _content(await self._call(identity, name, arguments, trace_context))
+            content = _content(await self._run(view, name, arguments))
             text = to_json(content).decode()
         except OntologyToolsError as error:
-            return _failure(str(error))
+            return _failure(for_model(name, error))
         except Exception:
             log.exception("A call of %r failed unexpectedly.", name[:100])
             return _failure("The call failed inside the server, whose log says why.")
         return {"content": [{"type": "text", "text": text}], "structuredContent": content, "isError": False}
 
-    def _call(self, identity: Identity, name: str, arguments: Any, trace_context: Json | None) -> Awaitable[Result]:
-        return self.gate.call(identity, name, arguments, trace_context=trace_context)
+    def _run(self, view: ToolView, name: str, arguments: Any) -> Awaitable[Result]:
+        return view.arun(name, arguments)
 
 
 _SEARCH = Tool(
@@ -86,22 +83,22 @@ class SearchTools(AllTools):
     instructions = "This server has more tools than it lists. Find them with search_tools; run them with call_tool."
 
     def page(self, view: ToolView, after: str) -> tuple[list[Json], bool]:
-        # The hints of call_tool must hold for any tool that may yet be added.
-        policy = runtime_of(view).policy
-        beyond = bool(policy.handlers) or policy.allow_external
-        writes = policy.allow_writes or bool(policy.handlers)
-        hints = {_SEARCH: _hints(), _PLAN: _hints(), _CALL: _hints(writes=writes, destroys=writes, beyond=beyond)}
-        return [_entry(tool, input_schema(tool.declared), hints[tool]) for tool in hints], False
+        reaches = {_SEARCH: Reach(), _PLAN: Reach(), _CALL: view.host.reach()}
+        return [_entry(tool, input_schema(tool.declared), reach) for tool, reach in reaches.items()], False
 
     def fingerprint(self, view: ToolView) -> str:
         return "search"
 
-    def _call(self, identity: Identity, name: str, arguments: Any, trace_context: Json | None) -> Awaitable[Result]:
-        if name == _CALL.name and _is_well_formed_call(arguments):
-            return super()._call(identity, arguments["name"], arguments.get("arguments"), trace_context)
-        if name in (_SEARCH.name, _PLAN.name, _CALL.name):
-            return self.gate.call(identity, name, arguments, run=_run_own, trace_context=trace_context)
-        return super()._call(identity, name, arguments, trace_context)
+    def _run(self, view: ToolView, name: str, arguments: Any) -> Awaitable[Result]:
+        if name == _SEARCH.name:
+            return view.arun_own(_SEARCH, arguments, lambda values: _search(view, **values))
+        if name == _PLAN.name:
+            return view.arun_own(_PLAN, arguments, lambda values: _plan(view, **values))
+        if name != _CALL.name:
+            return view.arun(name, arguments)
+        if _is_well_formed_call(arguments):
+            return view.arun(arguments["name"], arguments.get("arguments"))
+        return view.arun_own(_CALL, arguments, _refuse_call)
 
 
 def _is_well_formed_call(arguments: Any) -> bool:
@@ -110,14 +107,9 @@ def _is_well_formed_call(arguments: Any) -> bool:
     return named and arguments.keys() <= {"name", "arguments"}
 
 
-async def _run_own(view: ToolView, name: str, arguments: Any) -> Result:
-    tool = next(tool for tool in (_SEARCH, _PLAN, _CALL) if tool.name == name)
-    values = validate(name, tool.declared, arguments or {}, runtime_of(view).policy)
-    if tool is _CALL:
-        raise ToolCallError("Wrong arguments for call_tool. 'name' must be text.")
-    if tool is _SEARCH:
-        return await asyncio.to_thread(_search, view, **values)
-    return await asyncio.to_thread(_plan, view, **values)
+def _refuse_call(values: Json) -> Result:
+    """Validation has found any other fault."""
+    raise ToolCallError("Wrong arguments for call_tool. 'name' must be text.")
 
 
 def _search(view: ToolView, request: str, k: int) -> Result:
@@ -158,38 +150,28 @@ def _fingerprint(tools: list[Tool]) -> str:
     digest = hashlib.sha256()
     for tool in tools:
         parameters = tool.parameters if tool.sample.labels or tool.sample.types else tool.declared
-        seen = (tool.name, tool.description, tool.cypher_query, tool.endpoint, tool.writes, parameters)
+        seen = (tool.name, tool.description, tool.action, tool.writes, parameters)
         digest.update(repr(seen).encode())
     return digest.hexdigest()[:16]
 
 
 def _described(view: ToolView, tool: Tool) -> Json:
-    is_handler = tool.endpoint is not None
-    destroys, beyond = is_handler or bool(tool.effects.destroys), is_handler or bool(tool.effects.external)
-    hints = _hints(writes=not tool.read_only, destroys=destroys or beyond, beyond=beyond)
-    return _entry(tool, view.input_schema(tool), hints)
+    return _entry(tool, view.input_schema(tool), view.host.reach(tool))
 
 
-def _entry(tool: Tool, schema: Json, hints: Json) -> Json:
+def _entry(tool: Tool, schema: Json, reach: Reach) -> Json:
+    hints = {
+        "readOnlyHint": not reach.writes,
+        "destructiveHint": reach.destroys,
+        "idempotentHint": not reach.writes,
+        "openWorldHint": reach.outside,
+    }
     return {"name": tool.name, "description": tool.description, "inputSchema": schema, "annotations": hints}
 
 
-def _hints(*, writes: bool = False, destroys: bool = False, beyond: bool = False) -> Json:
-    return {
-        "readOnlyHint": not writes,
-        "destructiveHint": writes and destroys,
-        "idempotentHint": not writes,
-        "openWorldHint": beyond,
-    }
-
-
 def _content(result: Result) -> Json:
-    """`Result.as_dict`, with an empty or cut result also put in words, which a model will not overlook."""
-    if not result.rows:
-        return result.as_dict() | {"notes": result.text.splitlines()}
-    if result.truncated:
-        return result.as_dict() | {"notes": [*result.notes, result.text.rpartition("\n")[2]]}
-    return result.as_dict()
+    """`Result.as_dict`, with what the rows do not say also in words, which a model will not overlook."""
+    return result.as_dict() | {"notes": result.remarks} if result.remarks else result.as_dict()
 
 
 def _failure(message: str) -> Json:

@@ -12,6 +12,7 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.data.survey import Survey
 from ontology_tools.errors import DefinitionError, UnknownToolError, did_you_mean
 from ontology_tools.store import migrations
+from ontology_tools.store import vocabulary as v
 from ontology_tools.store.data_types import sample_for
 from ontology_tools.store.editing import Edit, editing
 from ontology_tools.store.footprint import Footprint
@@ -49,7 +50,7 @@ class CatalogStore:
         if not self.graph.traits.runs_cypher:
             return []
         suspects = " OR ".join(f"t.{key} IS NOT NULL" for key in _MISNOMERS)
-        is_data = "t.cypher_query IS NULL AND t.endpoint IS NULL"
+        is_data = " AND ".join(f"t.{key} IS NULL" for key in v.MAKES_A_TOOL)
         found = self.graph.run(f"MATCH (t:Tool) WHERE {is_data} AND ({suspects}) RETURN t LIMIT {_MISNAMED_SHOWN}")
         nodes = [row["t"] for row in found.rows]
         return [(node, next(key for key in _MISNOMERS if key in node.properties)) for node in nodes]
@@ -100,4 +101,6 @@ class CatalogStore:
         if pending and not dry_run:
             with self.editing():
                 pass  # an edit begins by migrating
+        if self.graph.traits.has_schema and not dry_run:
+            migrations.create_names(self.graph)
         return [path.stem for path in pending]

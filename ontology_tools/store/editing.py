@@ -12,7 +12,7 @@ from ontology_tools.store import vocabulary as v
 from ontology_tools.store.stored import StoredCatalog
 from ontology_tools.store.writing import Draft
 
-_TAKE_TURN = f"MATCH (m:{v.MIGRATION} {{{v.NUMBER}: 1}}) SET m.ot_lock = $token REMOVE m.ot_lock"
+_TAKE_TURN = f"MATCH (m:{v.MIGRATION} {{{v.NUMBER}: 1}}) SET m.{v.LOCK} = $token REMOVE m.{v.LOCK}"
 """The engine keeps its lock on the node until the transaction ends."""
 
 

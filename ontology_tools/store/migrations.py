@@ -3,13 +3,14 @@
 Every statement in them must be safe to run twice: two processes may both find one pending.
 """
 
-import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from ontology_tools.backends.protocol import Backend, Reader, Transaction
+from ontology_tools.backends.protocol import Backend, Bounds, Reader, Transaction
+from ontology_tools.backends.retrying import retrying
 from ontology_tools.backends.values import Node
+from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS
 from ontology_tools.errors import BackendError, ForbiddenError, QueryError
 from ontology_tools.shipped import shipped
 from ontology_tools.store import vocabulary as v
@@ -17,7 +18,7 @@ from ontology_tools.store.stored import StoredCatalog
 from ontology_tools.syntax.statements import split_statements
 
 Run = Callable[..., object]
-_RETRY_DELAYS = (0.1, 0.3, 1, 3)
+_PATIENCE = Bounds(timeout=5)
 
 
 @cache
@@ -42,6 +43,15 @@ def migrate_outside_transaction(graph: Backend) -> None:
     migrate(graph.write, pending(StoredCatalog.read(graph)))
 
 
+def create_names(graph: Backend) -> None:
+    """Neo4j's `editor` may use a label, a type or a property name, but not be the first to."""
+    properties = {*v.ALWAYS_PLAIN, *v.BOOKKEEPING, *(v.PREFIX + key for key in (*TOOL_KEYS, *PARAMETER_KEYS))}
+    for procedure, names in {"Label": v.LABELS, "RelationshipType": v.TYPES, "Property": properties}.items():
+        graph.write(
+            f"UNWIND $names AS name CALL db.create{procedure}(name) RETURN count(*) AS n", {"names": sorted(names)}
+        )
+
+
 def count_records(graph: Reader) -> int:
     """The nodes that say which migrations have run. A graph that holds nothing else is empty."""
     return int(graph.run(f"MATCH (m:{v.MIGRATION}) RETURN count(*) AS total").rows[0]["total"])
@@ -63,26 +73,28 @@ def is_record(node: Node) -> bool:
 def migrate(run: Run, paths: list[Path]) -> None:
     for path in paths:
         for statement in split_statements(path.read_text(encoding="utf-8")):
-            _patiently(run, path, statement.text)
+            _run_statement(run, path, statement.text)
         record = f"MERGE (m:{v.MIGRATION} {{{v.NUMBER}: {int(path.name.partition('_')[0])}}}) SET m.{v.OWNED} = true"
-        _patiently(run, path, record)
+        _run_statement(run, path, record)
 
 
-def _patiently(run: Run, path: Path, statement: str) -> None:
-    """Two processes that create one constraint at once can deadlock, and the loser must try again."""
-    for delay in (*_RETRY_DELAYS, None):
+def _run_statement(run: Run, path: Path, statement: str) -> None:
+    def attempt() -> None:
         try:
             run(statement)
-            return
-        except ForbiddenError as error:
-            raise BackendError(
-                f"{error} This graph must be prepared before its first load, which takes the right to create "
-                "constraints. Have an admin run `ontology-tools migrate` once."
-            ) from error
         except QueryError as error:
-            if delay is None:
-                raise BackendError(f"Migration {path.stem} failed: {error}") from error
-            time.sleep(delay)
+            error.may_retry = True  # two processes that create one constraint at once can trip each other up
+            raise
+
+    try:
+        retrying(attempt, _PATIENCE)
+    except ForbiddenError as error:
+        raise BackendError(
+            f"{error} This graph must be prepared before its first load, which takes the right to create "
+            "constraints. Have an admin run `ontology-tools migrate` once."
+        ) from error
+    except QueryError as error:
+        raise BackendError(f"Migration {path.stem} failed: {error}") from error
 
 
 def _applied(stored: StoredCatalog) -> set[int]:

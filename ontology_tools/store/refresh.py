@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ontology_tools.backends.protocol import Backend, Subgraph
 from ontology_tools.catalog.schema import NO_DATA
 from ontology_tools.collector import collector_paused
-from ontology_tools.errors import BackendError, OntologyToolsError
+from ontology_tools.errors import BackendError, OntologyToolsError, UnreachableError
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.data_types import DataTypes, Needs
 from ontology_tools.store.lazy_catalog import LazyCatalog
@@ -25,6 +25,7 @@ _OVERDUE = 20
 _PATIENCE_WITH_DATA = 1
 """Seconds for which a watched catalog waits to learn the data's types, before it goes on with those that it has."""
 _REREADS = 3
+Errors = tuple[type[Exception], ...]
 
 
 class Freshness(NamedTuple):
@@ -117,17 +118,19 @@ class LiveCatalog:
     def close(self) -> None:
         self._watcher.stop()
 
-    def read_first(self) -> None:
-        """Unlike a later refresh, this also fails if the data is out of reach."""
-        with collector_paused():
-            self._update(rescan=True, needs_data=True)
+    def read_first(self, *, allow_offline: bool) -> None:
+        """Unlike a later refresh, this also fails if the data cannot be used."""
+        tolerated = (UnreachableError,) if allow_offline else ()
+        with collector_paused(), suppress(*tolerated):
+            self._update(rescan=True, tolerated=tolerated)
 
-    def _update(self, *, rescan: bool, needs_data: bool = False) -> bool:
+    def _update(self, *, rescan: bool, tolerated: Errors = (BackendError,)) -> bool:
+        """`tolerated` are the failures of the data that leave its types as they were."""
         with self._refreshing:
             began = next(self._ticks)
             with self._tracking_failure() if rescan else nullcontext():
                 scan = self._scan_if_moved() if rescan else self._scan
-                is_new = scan is not None and self._swap_in(scan, is_fresh=rescan, needs_data=needs_data)
+                is_new = scan is not None and self._swap_in(scan, is_fresh=rescan, tolerated=tolerated)
             self._data_read = began
             if rescan:
                 self._catalog_read = began
@@ -160,12 +163,12 @@ class LiveCatalog:
             known, content = content, self._graph.scan(v.SELECTION)
         return content
 
-    def _swap_in(self, scan: _Scan, *, is_fresh: bool, needs_data: bool) -> bool:
+    def _swap_in(self, scan: _Scan, *, is_fresh: bool, tolerated: Errors) -> bool:
         """Make a new snapshot, unless it would be the same as the last."""
         data_version = scan.version if self._shares_graph and is_fresh else None
         patience = _PATIENCE_WITH_DATA if self._watcher.is_running else None
         version_before = self._types.last.version
-        with nullcontext() if needs_data else suppress(BackendError):
+        with suppress(*tolerated):
             self._types.look(scan.needs, data_version, patience)
         _, version, sample = self._types.last
         if version != version_before:

@@ -24,8 +24,8 @@ def record(run: Run, origin: str, digest: str) -> None:
 def claim(run: Run, origin: str) -> bool:
     """Record the script as unfinished. False if it has an entry already, so that two loads cannot both run it."""
     found = run(
-        f"MERGE {_ENTRY} ON CREATE SET s.{v.OWNED} = true, s.{v.HASH} = $digest, s.ot_claim = $claim"
-        " RETURN s.ot_claim = $claim AS ours",
+        f"MERGE {_ENTRY} ON CREATE SET s.{v.OWNED} = true, s.{v.HASH} = $digest, s.{v.CLAIM} = $claim"
+        f" RETURN s.{v.CLAIM} = $claim AS ours",
         {"origin": origin, "digest": UNFINISHED, "claim": uuid.uuid4().hex},
     )
     return bool(found.rows[0]["ours"])

@@ -2,6 +2,7 @@
 
 from ontology_tools.backends.protocol import Selection
 from ontology_tools.catalog.links import CONCEPTS, HIERARCHIES, LINKS
+from ontology_tools.catalog.tool import ACTION_KEYS
 
 TYPE_OF_KEY = {
     "returns": "RETURNS",
@@ -39,8 +40,10 @@ NAMED = "ot_named"
 """On an edge between tools: the name that the file gave, which a later rename does not change."""
 DERIVED = "ot_derived"
 NUMBER = "ot_number"
-ALWAYS_PLAIN = ("name", "description", "cypher_query", "endpoint")
-MAKES_A_TOOL = ("cypher_query", "endpoint")
+LOCK, CLAIM = "ot_lock", "ot_claim"
+BOOKKEEPING = (OWNED, ORIGIN, HASH, POSITION, NAMED, DERIVED, NUMBER, LOCK, CLAIM, "confidence", "reason")
+ALWAYS_PLAIN = ("name", "description", *ACTION_KEYS)
+MAKES_A_TOOL = ACTION_KEYS
 """A Tool node without any of these is data, or only stands for a tool by its name."""
 
 SELECTION = Selection(

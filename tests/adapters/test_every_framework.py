@@ -8,7 +8,6 @@ import pytest
 
 from ontology_tools import BackendError, ToolRegistry
 from ontology_tools.backends import open_backend
-from ontology_tools.view import runtime_of
 from tests.adapters.agents import AGENTS, PACKAGES, adapter_for
 from tests.support.model_stub import Call
 from tests.support.tools import define
@@ -188,7 +187,7 @@ def test_no_match_offers_nothing(framework, thousand, model):
 
 def test_a_tool_added_to_the_graph_is_offered_at_the_next_step(framework, model, embedded_graph, open_registry):
     author, reader = open_registry(embedded_graph), open_registry(embedded_graph)
-    runtime_of(reader).live.watch(3600)  # so that only the selector's own refresh can find the tool
+    reader.host.watch(3600)  # so that only the selector's own refresh can find the tool
 
     def write(name):
         author.query(f"CREATE (:Tool {{name: '{name}', description: 'Tides.', cypher_query: 'RETURN 1 AS {name}'}})")

@@ -9,7 +9,6 @@ from langchain_core.tools import tool
 
 from ontology_tools import BackendError, ToolCallError
 from ontology_tools.adapters.langchain import selector, tools
-from ontology_tools.view import runtime_of
 from tests.adapters.agents import MODEL, require
 from tests.support.model_stub import Call
 from tests.support.tools import define
@@ -109,10 +108,10 @@ def test_a_refresh_that_fails_keeps_the_last_tools_and_is_logged_once(registry, 
     def unreachable():
         raise BackendError("The graph is down.")
 
-    runtime_of(registry).live.watch(3600)
+    registry.host.watch(3600)
     chooser = selector(registry)
     chooser.select(["tides"])
-    monkeypatch.setattr(runtime_of(registry).live._graph, "version", unreachable)
+    monkeypatch.setattr(registry._store.live._graph, "version", unreachable)
     assert names(chooser.select(["tides"])) == names(chooser.select(["tides"])) == ["tides"]
     assert caplog.text.count("The graph is down.") == 1
 

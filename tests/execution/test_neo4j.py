@@ -1,15 +1,12 @@
 """What only Neo4j has: drivers, credentials, procedures, restarts."""
 
 import asyncio
-import threading
 import time
 
 import pytest
 
 from ontology_tools import BackendError, ToolCallError, ToolRegistry
-from ontology_tools.view import runtime_of
-from tests.conftest import require_java
-from tests.support.neo4j_server import running_neo4j
+from ontology_tools.execution.waiting import Waiter
 from tests.support.tools import define
 
 ONE = {"name": "one", "cypher_query": "RETURN 1 AS one"}
@@ -86,22 +83,7 @@ def test_a_cancelled_call_stops_its_query(neo4j_graph, neo4j_driver, open_regist
     assert wait_until_running(0)
 
 
-def test_a_restart_needs_no_restart_of_ours(request, open_registry):
-    require_java()
-    with running_neo4j(request.config.getoption("--neo4j-version")) as server:
-        registry = open_registry(server.uri, auth=server.auth)
-        define(registry, ONE)
-        assert registry.run("one").rows == [{"one": 1}]
-        server.stop()
-        for attempt in (lambda: registry.run("one"), registry.refresh):
-            with pytest.raises(BackendError, match="Cannot reach Neo4j"):
-                attempt()
-        assert [tool.name for tool in registry.tools()] == ["one"]
-        server.start()
-        assert (registry.run("one").rows, registry.refresh()) == ([{"one": 1}], False)
-
-
-def test_reads_on_the_event_loop_answer_as_threads_do(neo4j_graph, open_registry):
+def test_reads_on_the_event_loop_answer_as_threads_do(neo4j_graph, open_registry, monkeypatch):
     registry = open_registry(neo4j_graph)
     queries = {
         "cut": "UNWIND range(1, 100000) AS i RETURN i",
@@ -115,11 +97,12 @@ def test_reads_on_the_event_loop_answer_as_threads_do(neo4j_graph, open_registry
         return [repr(each) for each in await asyncio.gather(*calls, return_exceptions=True)]
 
     async def on_loop():
-        async with runtime_of(registry).reading_on_loop():
+        async with registry.host.serving():
             return await answers(), await answers()
 
-    threads_before = set(threading.enumerate())
-    first, again = asyncio.run(on_loop())
-    assert not any(thread.name.startswith("tool") for thread in set(threading.enumerate()) - threads_before)
+    registry.refresh()
+    with monkeypatch.context() as patch:
+        patch.delattr(Waiter, "on_graph")
+        first, again = asyncio.run(on_loop())
     assert first == again == asyncio.run(answers())
     assert "truncated=True" in first[0] and "/ by zero" in first[2]

@@ -7,7 +7,6 @@ from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Edge, Node
 from ontology_tools.data.survey import SAMPLE_SIZE
 from ontology_tools.errors import DefinitionError, ToolCallError
-from ontology_tools.view import runtime_of
 from tests.support.films import FILMS
 from tests.support.tools import cli, define
 
@@ -28,7 +27,7 @@ def text_in(folder):
 
 
 def create(registry, nodes, edges=()):
-    with runtime_of(registry).data.transaction() as transaction:
+    with registry._store.data.transaction() as transaction:
         transaction.apply(Changes(create_nodes=nodes, create_edges=list(edges)))
 
 

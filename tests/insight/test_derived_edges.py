@@ -3,7 +3,6 @@ import json
 import pytest
 
 from ontology_tools import ToolRegistry
-from ontology_tools.view import runtime_of
 from tests.insight.support import declared_tools, edges_of, stripped
 from tests.support.films import FILMS
 from tests.support.tools import SHOP, cli, define
@@ -31,7 +30,7 @@ def test_the_shops_edges_are_recovered(graph, open_registry):
     # Two shipments are too few to be sure that `tracking` is their key.
     assert [registry.plan(goal).confidence for goal in ("Order", "Shipment")] == ["INFERRED", "AMBIGUOUS"]
 
-    store = runtime_of(registry).store.graph
+    store = registry._store.graph
     before = store.version()
     again = registry.infer()
     assert (again.added, again.removed, store.version()) == ([], [], before)

@@ -3,11 +3,10 @@
 from collections import Counter
 
 from ontology_tools.backends.protocol import Changes, Selection
-from ontology_tools.view import runtime_of
 
 
 def backend_of(registry):
-    return runtime_of(registry).data
+    return registry._store.data
 
 
 def put(registry, nodes, edges=()):

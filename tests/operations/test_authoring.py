@@ -5,10 +5,8 @@ import pytest
 
 from ontology_tools.catalog.definition import Fault
 from ontology_tools.errors import DefinitionError, ToolCallError
-from ontology_tools.operations import authoring
 from ontology_tools.operations.authoring import EditConflict, Start
 from ontology_tools.store import CatalogStore
-from ontology_tools.view import runtime_of
 from tests.support.tools import define
 
 BY_YEAR = {
@@ -27,20 +25,18 @@ def registry(graph, open_registry):
 
 
 def save(registry, config, start=None, **arguments):
-    runtime = runtime_of(registry)
-    authoring.save(runtime, authoring.drafted(runtime, config), start, arguments)
+    registry.authoring.save(registry.authoring.drafted(config), start, arguments)
 
 
 def begin(registry, name):
-    opened = authoring.open_tool(runtime_of(registry).store, name)
+    opened = registry.authoring.open(name)
     return opened.config, Start(name, opened.revision)
 
 
 def test_a_draft_is_typed_from_the_data_checked_and_tried_before_it_is_saved(registry):
-    runtime = runtime_of(registry)
-    assert [(each.name, each.type) for each in authoring.drafted(runtime, BY_YEAR).parameters] == [("year", "integer")]
+    assert [(each.name, each.type) for each in registry.authoring.drafted(BY_YEAR).parameters] == [("year", "integer")]
     misspelt = BY_YEAR | {"cypher_query": "MATCH (m:Movi) RETURN m.title AS title", "depends_on": ["gone"]}
-    said = " ".join(finding.message for finding in authoring.review(runtime, authoring.drafted(runtime, misspelt)))
+    said = " ".join(finding.message for finding in registry.authoring.review(registry.authoring.drafted(misspelt)))
     assert "Did you mean 'Movie'?" in said and "'gone', which is missing" in said
 
     with pytest.raises(Fault) as fault:
@@ -55,7 +51,7 @@ def test_a_draft_is_typed_from_the_data_checked_and_tried_before_it_is_saved(reg
     assert registry.tools() == []
 
     announced = []
-    runtime.store.live.subscribe(lambda: announced.append(True))
+    registry.host.subscribe(lambda: announced.append(True))
     save(registry, BY_YEAR, year=1990)
     assert announced == [True]
     assert registry.run("by_year", {"year": 1990}).rows == [{"title": "Heat"}]
@@ -64,8 +60,7 @@ def test_a_draft_is_typed_from_the_data_checked_and_tried_before_it_is_saved(reg
 
 
 def test_trying_or_saving_a_write_leaves_the_data_alone(registry):
-    runtime = runtime_of(registry)
-    assert authoring.rehearse(runtime, authoring.drafted(runtime, RENAME), {}, {}).rows == [{"t": "X"}]
+    assert registry.authoring.rehearse(registry.authoring.drafted(RENAME), {}, {})[1].rows == [{"t": "X"}]
     save(registry, RENAME)
     assert registry.query("MATCH (m:Movie) RETURN m.title AS t").rows == [{"t": "Heat"}]
 
@@ -73,10 +68,9 @@ def test_trying_or_saving_a_write_leaves_the_data_alone(registry):
 def test_what_the_host_forbids_or_cannot_undo_is_saved_untried(open_registry):
     calls = []
     registry = open_registry(handlers={"mail": calls.append})
-    runtime = runtime_of(registry)
     for config, why in [(RENAME, "--allow-writes"), ({"name": "mail", "endpoint": "mail"}, "cannot be rolled back")]:
         with pytest.raises(ToolCallError, match=why):
-            authoring.rehearse(runtime, authoring.drafted(runtime, config), {}, {})
+            registry.authoring.rehearse(registry.authoring.drafted(config), {}, {})
         save(registry, config)
     assert ([tool.name for tool in registry.tools()], calls) == (["mail", "retitle"], [])
 
@@ -104,11 +98,10 @@ def test_of_two_edits_from_one_start_exactly_one_is_saved(registry, graph, open_
     registry.refresh()
     assert registry.tool("by_year").description == winner
 
-    live = runtime_of(registry).store
     with pytest.raises(EditConflict, match="has changed"):
-        authoring.delete(live, start)
+        registry.authoring.delete(start)
     _, start = begin(registry, "by_year")
-    authoring.delete(live, start)
+    registry.authoring.delete(start)
     assert registry.tools() == []
     with pytest.raises(EditConflict, match="removed or renamed"):
         save(registry, config, start, year=1990)
@@ -168,11 +161,10 @@ def test_a_faulty_tool_is_mended_and_stays_closed(registry):
         (t)-[:HAS_PARAMETER]->(:Parameter {name: 'who', type: 'strng', binds: 'sub'}),
         (:Tool {description: 'Nameless.', cypher_query: 'RETURN 3 AS n'})"""
     )
-    runtime = runtime_of(registry)
     config, start = begin(registry, "bad name")
     assert config["parameters"] == [{"name": "who", "type": "strng", "bind": "sub"}]
     config["parameters"][0]["type"] = "string"
-    authoring.save(runtime, authoring.drafted(runtime, config | {"name": "whoami"}), start, {}, {"sub": "u1"})
+    registry.authoring.save(registry.authoring.drafted(config | {"name": "whoami"}), start, {}, {"sub": "u1"})
     config, start = begin(registry, "(unnamed)")
     save(registry, config | {"name": "three"}, start)
 
@@ -187,7 +179,7 @@ def test_differing_tools_of_one_name_are_told_apart_one_at_a_time(registry):
         (:Tool {name: 'twin', cypher_query: 'RETURN 2 AS n'}), (:Tool {name: 'twin', cypher_query: 'RETURN 3 AS n'})"""
     )
     deleted, start = begin(registry, "twin")
-    authoring.delete(runtime_of(registry).store, start)
+    registry.authoring.delete(start)
     config, start = begin(registry, "twin")
     with pytest.raises(DefinitionError, match="Choose another name"):
         save(registry, config, start)
@@ -202,7 +194,7 @@ def test_a_tool_from_a_file_is_left_to_its_file(registry):
     with pytest.raises(DefinitionError, match=r"comes from the file test/tools\.json"):
         save(registry, config | {"description": "Edited."}, start)
     with pytest.raises(DefinitionError, match="comes from the file"):
-        authoring.delete(runtime_of(registry).store, start)
+        registry.authoring.delete(start)
     save(registry, config | {"name": "copy"}, year=1990)
     config, start = begin(registry, "copy")
     with pytest.raises(DefinitionError, match="exists already"):

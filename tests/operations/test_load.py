@@ -3,7 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ontology_tools import DefinitionError, ToolCallError
-from ontology_tools.view import runtime_of
 
 
 def tool(name, *header, query="RETURN 1 AS one"):
@@ -45,9 +44,9 @@ def test_a_second_load_writes_nothing(registry, library):
     full = tool("a", "parameters: {n: {default: 1.5, minimum: 0}}", "roles: [r]", "timeout: 2", "depends_on: [b, gone]")
     folder = library({"a.cypher": full + tool("b"), "h.yaml": "roles: {boss: r}", "setup/d.cypher": "CREATE (:D)"})
     assert changes(registry.load(folder)) == {"added": ["a", "b"]}
-    version = runtime_of(registry).data.version()
+    version = registry._store.data.version()
     assert registry.load(folder, replace=True, prune=True, rerun=True).unchanged == ["a", "b"]
-    assert runtime_of(registry).data.version() == version
+    assert registry._store.data.version() == version
     assert registry.for_caller(["boss"]).run("a").provenance["origin"] == "lib/a.cypher"
 
 
@@ -229,9 +228,9 @@ def test_removing_a_tool_keeps_its_dependants_whole(registry, library):
 def test_a_separate_catalog_leaves_the_data_untouched(graph, open_registry, library, tmp_path, place):
     open_registry(graph).query("CREATE (:Role {name: 'Neo'}), (:Tool {name: 'hammer'})")
     registry = open_registry(graph, catalog=place if place == ":memory:" else tmp_path / place)
-    version = runtime_of(registry).data.version()
+    version = registry._store.data.version()
     roles = tool("roles", "roles: [r]", query="MATCH (r:Role) RETURN r.name AS name")
     (note,) = registry.load(library({"a.cypher": roles, "setup/d.cypher": "CREATE (:D)"})).notes
     assert "skipped" in note
     assert registry.run("roles").rows == [{"name": "Neo"}]
-    assert runtime_of(registry).data.version() == version
+    assert registry._store.data.version() == version

@@ -20,6 +20,7 @@ from ontology_tools.server import create_app
 from ontology_tools.server.console import browsing, curating, pictures
 
 PACKAGE = Path(ontology_tools.__file__).parent
+NOT_MADE_BY_USERS = ("ToolView", "Backend", "Reader", "Transaction", "ReadsOnLoop")
 EVERY_KEY = Path(__file__).with_name("every_key.yaml")
 
 
@@ -33,7 +34,7 @@ def surface():
         for method, function in inspect.getmembers(thing, inspect.isroutine):
             if inspect.isfunction(getattr(function, "__func__", function)) and method[0] != "_":
                 signatures[f"{name}.{method}"] = signature(function)
-        if not issubclass(thing, Exception) and not getattr(thing, "_is_protocol", False):
+        if not issubclass(thing, Exception) and name not in NOT_MADE_BY_USERS:
             signatures[name] = signature(thing)
     return {
         "signatures": signatures | adapter_signatures(),

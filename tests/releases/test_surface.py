@@ -53,6 +53,11 @@ def test_a_backend_needs_nothing_new(released, today):
         assert today["names"][protocol] == released["names"][protocol]
 
 
+def test_tuples_keep_their_length(released, today):
+    for record in ("Bounds", "Rows", "Selection", "Subgraph", "Finding"):
+        assert today["signatures"][record] == released["signatures"][record]
+
+
 def test_digests_stay_the_same(released, today):
     assert today["digests"] == released["digests"]
 

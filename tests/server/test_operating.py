@@ -7,7 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -30,6 +30,7 @@ from tests.server.support import (
     soon,
     tool_file,
 )
+from tests.support.relay import Relay
 from tests.support.tools import ART, cli, define
 
 pytestmark = pytest.mark.anyio
@@ -143,32 +144,6 @@ async def test_two_replicas_share_nothing_but_the_graph(neo4j_graph, open_regist
             assert any(b"tools/list_changed" in line for line in stream.makefile("rb"))
 
 
-class Link:
-    """A way to Neo4j that a test can cut, or leave hanging."""
-
-    def __init__(self, target):
-        self.target, self.is_cut, self.flowing = urlsplit(target), False, asyncio.Event()
-        self.flowing.set()
-
-    async def relay(self, reader, writer):
-        far_reader, far_writer = await asyncio.open_connection(self.target.hostname, self.target.port)
-        await asyncio.gather(self._pump(reader, far_writer), self._pump(far_reader, writer))
-
-    async def _pump(self, reader, writer):
-        with suppress(ConnectionError):
-            while (data := await reader.read(65536)) and await self.flowing.wait() and not self.is_cut:
-                writer.write(data)
-        writer.close()
-
-
-@asynccontextmanager
-async def link_to(target):
-    link = Link(target)
-    async with await asyncio.start_server(link.relay, "127.0.0.1", 0) as listener:
-        link.uri = f"bolt://127.0.0.1:{listener.sockets[0].getsockname()[1]}"
-        yield link
-
-
 IMPATIENT = """
 from ontology_tools.store import refresh
 from ontology_tools.cli import main
@@ -180,8 +155,10 @@ main()
 IMPATIENT_SERVE = [sys.executable, "-c", IMPATIENT, "serve"]
 
 
-@pytest.mark.parametrize("fault", ["cut", "hanging"])
-async def test_an_unreadable_catalog_is_served_stale_and_then_closes(fault, neo4j_graph, open_registry, monkeypatch):
+@pytest.mark.parametrize("fault", [Relay.cut, Relay.freeze])
+async def test_an_unreadable_catalog_is_served_stale_and_then_closes(
+    fault, relay, neo4j_graph, open_registry, monkeypatch
+):
     async def health_turns(status):
         def report():
             response = http("GET", f"{server.root}/healthz")
@@ -191,24 +168,20 @@ async def test_an_unreadable_catalog_is_served_stale_and_then_closes(fault, neo4
 
     define(open_registry(neo4j_graph), number("open"), number("closed", roles=["clerk"]))
     monkeypatch.setattr("tests.server.support.SERVE", IMPATIENT_SERVE)
-    async with link_to(neo4j_graph) as link:
-        with http_server("--graph", neo4j_graph, "--catalog", link.uri, "--role", "clerk") as server:
-            async with over_http(await soon(lambda: server.url)) as mcp:
-                assert await mcp.rows("closed") == [{"n": 1}]
-                link.is_cut = fault == "cut"
-                if fault == "hanging":
-                    link.flowing.clear()
-                assert await health_turns("stale") == 200
-                assert await mcp.rows("closed") == [{"n": 1}]
+    with http_server("--graph", neo4j_graph, "--catalog", relay.uri, "--role", "clerk") as server:
+        async with over_http(await soon(lambda: server.url)) as mcp:
+            assert await mcp.rows("closed") == [{"n": 1}]
+            fault(relay)
+            assert await health_turns("stale") == 200
+            assert await mcp.rows("closed") == [{"n": 1}]
 
-                assert await health_turns("failing") == 503
-                assert "roles cannot be confirmed" in await mcp.error("closed")
-                assert await mcp.rows("open") == [{"n": 1}]
+            assert await health_turns("failing") == 503
+            assert "roles cannot be confirmed" in await mcp.error("closed")
+            assert await mcp.rows("open") == [{"n": 1}]
 
-                link.is_cut = False
-                link.flowing.set()
-                assert await health_turns("ok") == 200
-                assert await mcp.rows("closed") == [{"n": 1}]
+            relay.mend()
+            assert await health_turns("ok") == 200
+            assert await mcp.rows("closed") == [{"n": 1}]
 
 
 LOCKED = {"name": "locked", "writes": True, "cypher_query": "MATCH (c:Counter) SET c.n = c.n + 1 RETURN c.n AS n"}
@@ -276,3 +249,23 @@ async def test_a_cached_answer_says_so(tmp_path):
     async with over_stdio(*in_memory(tmp_path / "t.json", number("n", cache_ttl=600))) as mcp:
         first, second = await mcp.result("n"), await mcp.result("n")
     assert "cached" not in first["provenance"] and second["provenance"]["cached"]
+
+
+@pytest.mark.parametrize("catalog", [[], ["--catalog", ":memory:"]], ids=["one graph", "catalog in memory"])
+async def test_the_server_starts_before_its_database(relay, tmp_path, catalog):
+    relay.cut()
+    with http_server("--graph", relay.uri, *catalog, "--load", tool_file(tmp_path / "t.json", number("one"))) as server:
+        async with over_http(await soon(lambda: server.url)) as mcp:
+            assert list(await mcp.tools()) == (["one"] if catalog else [])
+            assert (
+                await mcp.error("one")
+                == "one failed because the graph is unavailable. The operator's log has the cause."
+            )
+            assert relay.uri in server.calls[-1]["reason"]
+            health = http("GET", f"{server.root}/healthz")
+            assert (health.status_code, health.json()["status"]) == ((200, "ok") if catalog else (503, "starting"))
+
+            relay.mend()
+            if not catalog:
+                await mcp.announced()
+            assert await mcp.rows("one") == [{"n": 1}]

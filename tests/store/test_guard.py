@@ -5,7 +5,6 @@ import pytest
 from ontology_tools import ToolCallError
 from ontology_tools.store.reach import labels_reached
 from ontology_tools.store.vocabulary import SELECTION
-from ontology_tools.view import runtime_of
 from tests.support.tools import define
 
 SECRET = {"name": "secret", "cypher_query": "RETURN 1", "roles": ["admin"]}
@@ -14,7 +13,7 @@ UPDATE = "MATCH (n {name: $name}) SET n += $props"
 
 def refused(registry, query, arguments):
     define(registry, SECRET, {"name": "w", "cypher_query": query, "writes": True})
-    graph = runtime_of(registry).data
+    graph = registry._store.data
     before = graph.scan(SELECTION)
     with pytest.raises(ToolCallError, match="would change the tool catalog"):
         registry.run("w", arguments)

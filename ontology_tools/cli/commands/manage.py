@@ -61,10 +61,12 @@ def query(
     if not as_json and (result.rows or not writes):
         print_result(result)
         return
-    for note in result.notes or ([] if as_json else ["Done."]):
-        say(note)
     if as_json:
-        print_json({"rows": result.rows, "truncated": result.truncated})
+        for note in result.notes:
+            say(note)
+        print_json({key: value for key, value in result.as_dict().items() if key in ("rows", "truncated", "changes")})
+    else:
+        say(f"Done. {result.text}" if result.changes else "\n".join(result.notes) or "Done.")
 
 
 @command("check", MANAGE, "load", *(option for option in CALLING if option != "role"))

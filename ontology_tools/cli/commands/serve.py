@@ -1,6 +1,6 @@
 """`serve`."""
 
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ontology_tools.cli.app import CALLING, USE, command
-from ontology_tools.cli.invocation import Invocation, pairs
+from ontology_tools.cli.invocation import Invocation, pairs, say_loaded
 from ontology_tools.cli.output import print_json, say
 
 if TYPE_CHECKING:
@@ -86,14 +86,19 @@ def serve(
     startup.log_to_stderr(log_level or Level.info)
     stamps = reloading.stamps(files)
     with startup.starting():
-        registry = invocation.registry()
+        registry = invocation.registry(allow_offline=True, loads=False)
+        unloaded = _load_if_up(registry, invocation.load or [])
         view = _strangers_view(invocation, registry) if is_public and not auth else invocation.view(registry)
         count = len(view.offered())
     from ontology_tools.server import create_app, running
 
     if faulty := registry.catalog.faulty:
         say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
-    with reloading.reloading(registry, files, stamps) if watch else nullcontext():
+    with ExitStack() as background:
+        if unloaded:
+            background.enter_context(reloading.loading_when_up(registry, unloaded))
+        if watch:
+            background.enter_context(reloading.reloading(registry, files, stamps))
         if not http:
             say(f"Serving MCP on stdio (tools: {count}).")
             return running.serve_stdio(view, search=search, **calls)
@@ -101,6 +106,16 @@ def serve(
         listener = running.listen(host, port)
         say(f"Serving MCP at {_url(host, listener.getsockname()[1])} (tools: {count}).")
         return running.serve_http(view, app, listener)
+
+
+def _load_if_up(registry: "ToolRegistry", paths: list[Path]) -> list[Path]:
+    """Gives the paths that must wait, as the catalog's graph is not up yet."""
+    if failure := registry.host.freshness.failure:
+        say(f"{failure} Serving begins all the same, and the tools follow when it is up.", style="yellow")
+        return paths
+    if paths:
+        say_loaded(registry.load(*paths))
+    return []
 
 
 def _check_access(invocation: Invocation, hosts: list[str], *, authenticates: bool, no_auth: bool) -> bool:

@@ -97,14 +97,12 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Call a tool."""
-    from ontology_tools.view import runtime_of
-
     as_json_text, as_pairs = json_object(args), pairs(arguments, "the arguments")
     if twice := as_json_text.keys() & as_pairs.keys():
         raise typer.BadParameter(f"'{twice.pop()}' is also given as key=value.", param_hint="--args")
     view = invocation.view()
     if view.tool(name).writes and view.runnable(name):
-        say(f"Writing to {runtime_of(view).data.location}", style="dim")
+        say(f"Writing to {view.host.graph_location}", style="dim")
     result = view.run(name, as_json_text | as_pairs)
     if as_json:
         print_json(result.as_dict())
@@ -118,7 +116,7 @@ def print_result(result: "Result") -> None:
         print_text(result.text)
         return
     print_table(result.rows)
-    for note in result.notes:
+    for note in result.remarks[: -1 if result.truncated else None]:
         say(note, style="yellow")
     if result.truncated:
         say(f"Cut after {len(result.rows)} rows. See --max-rows and --max-bytes.", style="yellow")

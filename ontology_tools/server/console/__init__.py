@@ -6,10 +6,11 @@ from ontology_tools.server.console import browsing, curating, files, pictures
 from ontology_tools.server.console.api import Api
 from ontology_tools.server.console.viewer import Curators
 from ontology_tools.server.gate import Gate
+from ontology_tools.view import ToolView
 
 
-def routes(gate: Gate, *, author: bool, author_role: str | None) -> list[BaseRoute]:
-    curators = Curators(gate, author, author_role)
+def routes(gate: Gate, served: ToolView, *, author: bool, author_role: str | None) -> list[BaseRoute]:
+    curators = Curators(gate, served, author, author_role)
     api = Api(gate, curators, for_all=[*browsing.ACTIONS, *pictures.ACTIONS], for_curators=curating.ACTIONS)
     return [
         Route("/", files.serve),

@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,11 +13,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ontology_tools.catalog.definition import Fault
-from ontology_tools.errors import BackendError, OntologyToolsError, UnknownToolError
+from ontology_tools.errors import BackendError, BusyError, OntologyToolsError, UnknownToolError
+from ontology_tools.execution.replies import for_model
 from ontology_tools.operations.authoring import EditConflict
+from ontology_tools.server.auth import Unauthenticated
 from ontology_tools.server.console.files import HEADERS
 from ontology_tools.server.console.viewer import Curators, Forbidden
-from ontology_tools.server.gate import Busy, Gate, Unauthenticated
+from ontology_tools.server.gate import Gate
 
 Action = Callable[..., Any]
 _MAX_REQUESTS = 32
@@ -25,7 +28,7 @@ _STATUSES = {
     Forbidden: 403,
     UnknownToolError: 404,
     EditConflict: 409,
-    Busy: 503,
+    BusyError: 503,
     BackendError: 503,
     OntologyToolsError: 422,
 }
@@ -50,7 +53,7 @@ class Api:
         self._under_way += 1
         try:
             if self._under_way > _MAX_REQUESTS:
-                raise Busy("The console is busy. Try again shortly.")
+                raise BusyError("The console is busy. Try again shortly.")
             return _json(await self._act(request))
         except ValidationError as error:
             first = error.errors()[0]
@@ -70,9 +73,16 @@ class Api:
         action = self._for_all.get(name) or (self._for_curators.get(name) if viewer.curates else None)
         if action is None:
             raise Forbidden("Only a curator can do this." if name in self._for_curators else "There is no such action.")
-        if inspect.iscoroutinefunction(action):
-            return await action(viewer, **body.model_extra or {})
-        return await run_in_threadpool(lambda: action(viewer, **body.model_extra or {}))
+        try:
+            return await _perform(partial(action, viewer, **body.model_extra or {}))
+        except BackendError as error:
+            if viewer.curates or identity.view.caller.roles is None:
+                raise
+            raise BackendError(for_model("The request", error)) from error
+
+
+async def _perform(action: partial[Any]) -> object:
+    return await action() if inspect.iscoroutinefunction(action) else await run_in_threadpool(action)
 
 
 def _refuse_other_sites(request: Request) -> None:

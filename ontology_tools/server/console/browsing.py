@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from pydantic import NonNegativeInt
 
-from ontology_tools.catalog.access import is_open
 from ontology_tools.catalog.coercion import Unquoted
 from ontology_tools.catalog.links import LINKS
 from ontology_tools.catalog.snapshot import Catalog, Finding
@@ -25,17 +24,17 @@ Shared = Literal["domain", "capabilities", "requires", "produces", "roles", "for
 
 
 def session(viewer: Viewer) -> dict[str, Any]:
-    catalog, live = viewer.view.catalog, viewer.runtime.live
+    catalog, host = viewer.view.catalog, viewer.view.host
     about = {
         "subject": viewer.identity.subject,
         "authenticates": viewer.gate.authenticates,
         "curates": viewer.curates,
-        "stale": live.freshness.failure is not None,
+        "stale": host.freshness.failure is not None,
     }
     if not viewer.curates:
         return about
     roles = sorted({*_counts(catalog, "roles"), *catalog.role_parents})
-    return about | {"roles": roles[:_CHOICES], "store": viewer.runtime.store.graph.location}
+    return about | {"roles": roles[:_CHOICES], "store": host.catalog_location}
 
 
 def tools(
@@ -78,11 +77,21 @@ def tool(viewer: Viewer, name: str) -> dict[str, Any]:
     if not viewer.curates and name not in view.catalog.tools and name not in view.catalog.aliases:
         raise UnknownToolError(f"There is no tool named '{name[:100]}'.")  # the owner's view would tell of a fault
     found = view.tool(name)
-    obstacle = viewer.runtime.obstacle(found)
+    obstacle = view.host.obstacle(found)
     if found.name not in viewer.identity.view.catalog.tools:
         obstacle = "your own roles do not include it. View as one of its roles to run it"
     config = found.as_config()
-    settings = ("endpoint", "version", "aliases", "cost_per_call", "latency_ms", "timeout", "max_rows", "cache_ttl")
+    settings = (
+        "endpoint",
+        "builtin",
+        "version",
+        "aliases",
+        "cost_per_call",
+        "latency_ms",
+        "timeout",
+        "max_rows",
+        "cache_ttl",
+    )
     return (
         _summary(viewer, found)
         | inputs(viewer, found)
@@ -111,7 +120,7 @@ def suggest(viewer: Viewer, keys: list[Shared | Literal["tools"]], text: str = "
 
 async def run(viewer: Viewer, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     start = time.perf_counter()
-    return shown_result(await viewer.gate.call(viewer.identity, name, as_typed(arguments)), start)
+    return shown_result(await viewer.identity.view.arun(name, as_typed(arguments)), start)
 
 
 def as_typed(values: dict[str, Any]) -> dict[str, Any]:
@@ -129,7 +138,14 @@ def shown_result(result: Result, start: float) -> dict[str, Any]:
     """With its columns listed, since a browser reorders keys that look like numbers."""
     columns = list(dict.fromkeys(column for row in result.rows for column in row))
     milliseconds = round((time.perf_counter() - start) * 1000)
-    return result.as_dict() | {"columns": columns, "text": result.text, "milliseconds": milliseconds}
+    return result.as_dict() | {"columns": columns, "text": result.text, "milliseconds": milliseconds} | _said(result)
+
+
+def _said(result: Result) -> dict[str, Any]:
+    """Beside rows, the page shows what a write did as a note. Without rows it shows the whole text."""
+    if result.changes is None or not result.rows:
+        return {}
+    return {"notes": [result.remarks[0], *result.notes]}
 
 
 def inputs(viewer: Viewer, tool: Tool) -> dict[str, Any]:
@@ -138,7 +154,7 @@ def inputs(viewer: Viewer, tool: Tool) -> dict[str, Any]:
         each.as_config()
         | {"name": each.name, "required": each.required}
         | {"source": "declared" if each.name in typed else "guessed" if each.guessed else "inferred"}
-        for each in viewer.runtime.policy.parameters(tool)
+        for each in viewer.view.host.parameters(tool)
     ]
     return {"parameters": parameters, "input_schema": viewer.view.input_schema(tool)}
 
@@ -163,7 +179,7 @@ def _having(catalog: Catalog, by: str, value: str) -> set[str]:
 def _summary(viewer: Viewer, tool: Tool) -> dict[str, Any]:
     marks = {
         "writes": not tool.read_only,
-        "restricted": not is_open(tool, viewer.runtime.policy.require_roles),
+        "restricted": not viewer.view.host.is_open(tool),
         "deprecated": tool.deprecated,
         "unavailable": not viewer.view.runnable(tool),
     }

@@ -4,21 +4,16 @@ import datetime as dt
 import json
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
 from ontology_tools.catalog.snapshot import Finding
-from ontology_tools.data.sampling import sample_schema
-from ontology_tools.operations import authoring
+from ontology_tools.execution.record import calls_log
 from ontology_tools.operations.authoring import Start
-from ontology_tools.operations.check import check as check_tools
-from ontology_tools.operations.check import trial_obstacle
 from ontology_tools.server.console.browsing import as_typed, inputs, shown_result
 from ontology_tools.server.console.pictures import cluster_colours
 from ontology_tools.server.console.viewer import Viewer
-from ontology_tools.server.startup import calls_log
-from ontology_tools.store.footprint import is_reserved_property
 
 _LISTED = 100
 """Of each kind of finding. The commands print them all."""
@@ -30,15 +25,13 @@ def check(viewer: Viewer, name: str | None = None, whole: bool = False) -> dict[
     """Of one tool, or of all. Until `whole` is asked for, a large catalog gets only what reading it found."""
     catalog = viewer.view.catalog
     is_whole = name is not None or whole or len(catalog.tools) <= _CHECKED_UNASKED
-    findings = check_tools(viewer.runtime, [name] if name else []) if is_whole else catalog.findings
+    findings = viewer.registry.check(*[name] if name else []) if is_whole else catalog.findings
     return _findings(findings) | {"whole": is_whole, "tools": len(catalog.tools)}
 
 
 def analyze(viewer: Viewer) -> dict[str, Any]:
-    from ontology_tools.insight import analysis
-
     catalog = viewer.view.catalog
-    report = analysis.analyze(catalog, viewer.runtime.store).as_dict()
+    report = viewer.registry.analyze().as_dict()
     gaps: dict[str, list[dict[str, Any]]] = {}
     for gap in report["gaps"]:
         gaps.setdefault(gap["kind"], []).append(gap | {"is_tool": gap["subject"] in catalog.tools})
@@ -58,48 +51,32 @@ def analyze(viewer: Viewer) -> dict[str, Any]:
 
 def guide(viewer: Viewer) -> dict[str, Any]:
     """The labels, properties and relationships that a query can use."""
-
-    data = viewer.runtime.data
-    survey = viewer.runtime.store.survey()
-    labels, types = survey.labels[:_NAMES_IN_GUIDE], survey.types[:_NAMES_IN_GUIDE]
-    schema = sample_schema(data, {*labels, *types}.__contains__)
-
-    def properties(names: Iterable[str]) -> list[str]:
-        return sorted(name for name in names if not is_reserved_property("", name))
-
-    return {
-        "labels": [{"name": name, "properties": properties(schema.labels.get(name, ()))} for name in labels],
-        "types": [
-            {"name": name, "ends": survey.ends(name)[:3], "properties": properties(schema.types.get(name, ()))}
-            for name in types
-        ],
-        "more": len(survey.labels) + len(survey.types) - len(labels) - len(types),
-    }
+    return viewer.registry.authoring.guide(_NAMES_IN_GUIDE)
 
 
 def open_tool(viewer: Viewer, name: str) -> dict[str, Any]:
-    opened = authoring.open_tool(viewer.runtime.store, name)
+    opened = viewer.registry.authoring.open(name)
     start = Start(opened.tool.name if opened.tool else name, opened.revision)
     return {"config": opened.config, "start": start._asdict(), "origin": opened.origin, "rivals": opened.rivals}
 
 
 def review(viewer: Viewer, config: dict[str, Any]) -> dict[str, Any]:
-    tool = authoring.drafted(viewer.runtime, config)
-    obstacle = trial_obstacle(viewer.runtime, tool)
-    return _findings(authoring.review(viewer.runtime, tool)) | inputs(viewer, tool) | {"obstacle": obstacle}
+    authoring = viewer.registry.authoring
+    tool = authoring.drafted(config)
+    obstacle = authoring.rehearsal_obstacle(tool)
+    return _findings(authoring.review(tool)) | inputs(viewer, tool) | {"obstacle": obstacle}
 
 
 def rehearse(
     viewer: Viewer, config: dict[str, Any], arguments: dict[str, Any], context: dict[str, Any]
 ) -> dict[str, Any]:
     """Also gives the trial in the form of a test, which the curator may keep."""
-    runtime, arguments, context = viewer.runtime, as_typed(arguments), as_typed(context)
-    tool = authoring.drafted(runtime, config)
+    authoring, arguments, context = viewer.registry.authoring, as_typed(arguments), as_typed(context)
+    tool = authoring.drafted(config)
     _record(viewer, "tried", tool.name)
     start = time.perf_counter()
-    result = authoring.rehearse(runtime, tool, arguments, context)
+    call, result = authoring.rehearse(tool, arguments, context)
     shown = shown_result(result, start)
-    call = runtime.prepare_tool(tool, arguments, context)
     given = {
         "arguments": {name: call.values[name] for name in arguments},
         "context": {each.bind: call.values[each.name] for each in call.parameters if each.bind},
@@ -111,14 +88,15 @@ def rehearse(
 def save(
     viewer: Viewer, config: dict[str, Any], start: Start | None, arguments: dict[str, Any], context: dict[str, Any]
 ) -> dict[str, Any]:
-    tool = authoring.drafted(viewer.runtime, config)
-    authoring.save(viewer.runtime, tool, start, as_typed(arguments), as_typed(context))
+    authoring = viewer.registry.authoring
+    tool = authoring.drafted(config)
+    authoring.save(tool, start, as_typed(arguments), as_typed(context))
     _record(viewer, "saved", tool.name)
     return {"name": tool.name}
 
 
 def delete(viewer: Viewer, start: Start) -> None:
-    authoring.delete(viewer.runtime.store, start)
+    viewer.registry.authoring.delete(start)
     _record(viewer, "deleted", start.name)
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from ontology_tools.catalog.snapshot import lineage
 from ontology_tools.errors import BackendError, OntologyToolsError
-from ontology_tools.execution.runtime import Runtime
+from ontology_tools.registry import ToolRegistry
 from ontology_tools.server.gate import Gate, Identity
-from ontology_tools.view import ToolView, caller_of, runtime_of, with_caller
+from ontology_tools.view import ToolView
 
 
 class Forbidden(OntologyToolsError):
@@ -19,41 +19,49 @@ class Viewer:
     identity: Identity
     """Who calls are made as. A curator sees every tool, but runs only those of their own roles."""
     view: ToolView
-    curates: bool = False
-    """False while a curator views as a role, so that they get exactly what the role would."""
+    _registry: ToolRegistry | None = None
 
     @property
-    def runtime(self) -> Runtime:
-        return runtime_of(self.view)
+    def curates(self) -> bool:
+        """False while a curator views as a role, so that they get exactly what the role would."""
+        return self._registry is not None
+
+    @property
+    def registry(self) -> ToolRegistry:
+        if self._registry is None:
+            raise Forbidden("Only a curator can do this.")
+        return self._registry
 
 
 class Curators:
     """Refuses, at start-up, options that would let more people curate than the operator meant."""
 
-    def __init__(self, gate: Gate, author: bool, role: str | None) -> None:
-        caller = caller_of(gate.base)
+    def __init__(self, gate: Gate, served: ToolView, author: bool, role: str | None) -> None:
         if role is not None and not (author and gate.authenticates):
             raise BackendError("--author-role needs --author, and tokens that carry the role (--tokens or --issuer).")
         if author and gate.authenticates and not role:
             raise BackendError("With tokens, --author needs --author-role: the role of those who may change tools.")
-        if author and (caller.roles is not None or caller.domains):
+        if author and not isinstance(served, ToolRegistry):
             raise BackendError(
                 "A curator sees and changes every tool, so --author cannot go with --role, --domain or a caller's view."
             )
-        self._gate, self._author, self._role = gate, author, role
+        self._gate, self._role = gate, role
+        self._registry = served if author and isinstance(served, ToolRegistry) else None
 
     def viewer(self, identity: Identity, view_as: list[str] | None) -> Viewer:
-        gate = self._gate
-        is_curator = self._includes(identity)
+        gate, is_curator = self._gate, self._includes(identity)
         if view_as is None:
-            return Viewer(gate, identity, gate.base if is_curator else identity.view, is_curator)
+            return (
+                Viewer(gate, identity, gate.base, self._registry)
+                if is_curator
+                else Viewer(gate, identity, identity.view)
+            )
         if not is_curator:
             raise Forbidden("Only a curator can view as a role.")
-        roles = frozenset(view_as)
-        view = with_caller(gate.base, replace(caller_of(identity.view), roles=roles))
-        return Viewer(gate, replace(identity, view=view, roles=roles), view)
+        view = gate.base.narrowed(roles=view_as, context=identity.view.caller.context)
+        return Viewer(gate, replace(identity, view=view), view)
 
     def _includes(self, identity: Identity) -> bool:
-        if not (self._author and self._gate.authenticates):
-            return self._author
-        return self._role in lineage(identity.roles, self._gate.base.catalog.role_parents)
+        if self._registry is None or not self._gate.authenticates:
+            return self._registry is not None
+        return self._role in lineage(identity.view.caller.roles or (), self._registry.catalog.role_parents)

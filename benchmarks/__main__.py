@@ -14,6 +14,7 @@ BENCHMARKS = {
     "discovery": [],
     "ontology": ["{data}"],
     "serving": [],
+    "release": [],
     "soak": [],
 }
 

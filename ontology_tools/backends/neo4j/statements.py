@@ -54,6 +54,8 @@ async def read(session: Any, query: str, parameters: Mapping[str, Any], bounds: 
     rows: list[Row] = []
     try:
         result = await _start(session.run, neo4j.Query(query, timeout=bounds.timeout), parameters)
+        if isinstance(session, neo4j.AsyncSession):
+            wire.drop_own_timer(session)
         with wire.receiving_at_most(session, bounds.max_bytes):
             has_more = await _collect(result, rows, bounds.max_rows)
             if has_more:

@@ -1,7 +1,6 @@
-"""Two things for which the driver has no public way: hanging up, and refusing a result before it is decoded.
+"""What the driver has no public way to do, such as hanging up, or refusing a result before it is decoded.
 
-They use its private parts, which are alike from 5.28 to 6.x. Where those are missing they do nothing, and a call
-still ends at its deadline.
+These functions use its private parts. Where those are missing they do nothing, and a call still ends at its deadline.
 """
 
 import socket
@@ -36,6 +35,17 @@ def discard(session: neo4j.Session | neo4j.AsyncSession) -> None:
     """Close the session's connection without reading what is left on it."""
     with suppress(AttributeError):
         session._connection.kill()  # type: ignore[union-attr]
+
+
+def drop_own_timer(session: neo4j.AsyncSession) -> None:
+    """The async driver times each use of its socket with a new task, which takes a fifth of a small call's time.
+
+    Every call on that driver has a deadline of ours, which makes the timer needless.
+    """
+    with suppress(AttributeError):
+        wrapper = session._connection.socket  # type: ignore[union-attr]
+        wrapper.set_read_timeout(None)
+        wrapper.set_write_timeout(None)
 
 
 @dataclass(slots=True)

@@ -28,7 +28,8 @@ class GraphTool(StructuredTool):
         """Plain text is the value of the only parameter, or of the only required one. Other text is read as JSON."""
         assert isinstance(self.args_schema, dict)
         names, required = list(self.args), self.args_schema["required"]
-        if isinstance(as_json := from_json_text(text), dict) and list(as_json) == names:
+        as_json = from_json_text(text)
+        if isinstance(as_json, dict) and list(as_json) == names:
             return as_json
         if len(names) == 1:
             return {names[0]: text}

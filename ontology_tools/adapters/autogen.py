@@ -46,7 +46,8 @@ class _GraphTool(BaseTool[Any, Any]):
     async def run(self, args: _Unchecked, cancellation_token: CancellationToken) -> str:
         running = asyncio.ensure_future(acall(self._view, self.name, args.root))
         cancellation_token.link_future(running)
-        if (reply := await running).result is None:
+        reply = await running
+        if reply.result is None:
             raise ToolCallError(reply.text)  # a workbench hands the text to the model
         return reply.text
 
@@ -58,7 +59,8 @@ class ToolSelector(Workbench):
         self._view, self._k, self.model_context = view, k, model_context
 
     async def list_tools(self) -> list[ToolSchema]:
-        if not (messages := await self.model_context.get_messages()):
+        messages = await self.model_context.get_messages()
+        if not messages:
             log.warning("No tools are offered, as there is no conversation. Pass the selector's model_context.")
         requests = [_text(message.content) for message in messages if isinstance(message, UserMessage)]
         return [_GraphTool(self._view, tool).schema for tool in await achoose(self._view, requests, self._k)]

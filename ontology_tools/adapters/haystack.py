@@ -67,7 +67,8 @@ class _Chosen(Toolset):
     def _update(self) -> None:
         if not _on_event_loop():  # there it would block, so the refresh in the background has to do
             refresh(self._view)
-        if (catalog := self._view.catalog) is not self._chosen_from:
+        catalog = self._view.catalog
+        if catalog is not self._chosen_from:
             self.tools = [_tool(self._view, tool) for tool in best(self._view, self._requests, self._k)]
             self._chosen_from = catalog
 

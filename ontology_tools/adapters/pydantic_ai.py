@@ -48,7 +48,8 @@ def _tool(view: ToolView, tool: Tool) -> PydanticTool[Any]:
     name = tool.name
 
     async def run(**arguments: Any) -> str:
-        if (reply := await acall(view, name, arguments)).result is None:
+        reply = await acall(view, name, arguments)
+        if reply.result is None:
             raise ToolFailed(reply.text)  # a second ModelRetry would end the run
         return reply.text
 

@@ -71,7 +71,8 @@ def _exact(value: object) -> Decimal | None:
         return Decimal(value.strip()) if _NUMBER.fullmatch(value.strip()) else None
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         return None
-    return number if (number := Decimal(value)).is_finite() else None
+    number = Decimal(value)
+    return number if number.is_finite() else None
 
 
 def _string(value: object) -> str:
@@ -124,7 +125,8 @@ def _iso_text(value: object) -> str:
 
 
 def _date(value: object) -> str:
-    if _DATE.fullmatch(text := _iso_text(value)):
+    text = _iso_text(value)
+    if _DATE.fullmatch(text):
         with suppress(ValueError):
             return dt.date.fromisoformat(text).isoformat()
     raise _wanted("a date, written like 2025-09-04", value)
@@ -134,7 +136,8 @@ def _moment(value: object, *, local: bool) -> str:
     text = _iso_text(value)
     with suppress(ValueError):
         parsed = dt.datetime.fromisoformat(text)
-        digits = fraction[1].rstrip("0") if (fraction := _FRACTION.search(text)) else ""
+        fraction = _FRACTION.search(text)
+        digits = fraction[1].rstrip("0") if fraction else ""
         if _DATE.match(text) and len(digits) <= 9 and not (local and parsed.tzinfo):
             nanoseconds = (parsed.hour * 3600 + parsed.minute * 60 + parsed.second) * 10**9 + int(digits.ljust(9, "0"))
             # No offset means UTC, as it does to Cypher's datetime().
@@ -153,13 +156,15 @@ def from_json_text(value: object) -> object:
 
 def _list(value: object) -> list[Any]:
     """The items are left to the parameter, which knows their type."""
-    if isinstance(items := from_json_text(value), list | tuple):
+    items = from_json_text(value)
+    if isinstance(items, list | tuple):
         return list(items)
     raise _wanted('a list, written like ["a", "b"]', value)
 
 
 def _map(value: object) -> Any:
-    if isinstance(entries := from_json_text(value), Mapping):
+    entries = from_json_text(value)
+    if isinstance(entries, Mapping):
         return untyped(entries)
     raise _wanted('a map, written like {"a": 1}', value)
 

@@ -138,7 +138,8 @@ def _label(value: object) -> str:
 
 
 def _tool_name(value: object) -> str:
-    if TOOL_NAME.fullmatch(name := _text(value)):
+    name = _text(value)
+    if TOOL_NAME.fullmatch(name):
         return name
     raise ValueError(f"must be 1 to 64 letters, digits, _ or -, which {shown(name)} is not.")
 
@@ -149,7 +150,8 @@ def _query(value: object) -> str:
 
 
 def _flag(value: object) -> bool:
-    if (flag := _FLAGS.get(str(value).strip().lower())) is None:
+    flag = _FLAGS.get(str(value).strip().lower())
+    if flag is None:
         raise ValueError(f"must be true or false, not {shown(value)}.")
     return flag
 
@@ -162,7 +164,8 @@ def _number(value: object) -> float:
 
 def _at_least(least: float, read: Reader) -> Reader:
     def checked(value: object) -> Any:
-        if (number := read(value)) < least:
+        number = read(value)
+        if number < least:
             raise ValueError(f"must be at least {least}, not {number}.")
         return number
 
@@ -198,13 +201,15 @@ def _roles(value: object) -> tuple[str, ...]:
 def _type(value: object) -> str:
     if isinstance(value, Mapping) and "type" in value:  # `items: {type: string}`, as JSON Schema has it
         value = read_keys(value, dict.fromkeys(("type", "name", "description"), _text), "`items`")["type"]
-    if (name := _trimmed(value).lower()) in _SPELLINGS:
+    name = _trimmed(value).lower()
+    if name in _SPELLINGS:
         return _SPELLINGS[name]
     raise ValueError(f"must be one of {', '.join(list(TYPES)[:-1])}, not {shown(name)}.{did_you_mean(name, TYPES)}")
 
 
 def _pattern(value: object) -> str:
-    matcher(pattern := _text(value))
+    pattern = _text(value)
+    matcher(pattern)
     return pattern
 
 
@@ -235,7 +240,8 @@ def _parameter(key: str | int, declaration: object) -> Parameter:
     values = read_keys(declaration, PARAMETER_KEYS, "Its declaration")
     if isinstance(key, str) and values.setdefault("name", str(key)) != key:
         raise Fault(f"It also says `name: {values['name']}`. Keep one name.")
-    if not (name := values.pop("name", "").removeprefix("$")):
+    name = values.pop("name", "").removeprefix("$")
+    if not name:
         raise Fault("It needs a `name`.")
     default, enum = values.pop("default", None), values.pop("enum", None)
     if values.get("embed"):  # the model passes text, whatever the query takes

@@ -62,7 +62,8 @@ class Parameter:
         """The declaration as a tool file gives it, without the name."""
         config: dict[str, Any] = {"type": self.type} if self.type else {}
         for key, unset in _OPTIONAL_KEYS.items():
-            if (value := getattr(self, key)) != unset:
+            value = getattr(self, key)
+            if value != unset:
                 config[key] = list(value) if isinstance(value, tuple) else value
         if self.default is not None:
             config.pop("required", None)

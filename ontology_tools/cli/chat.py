@@ -54,7 +54,8 @@ class Chat:
         say(f"Tools: {len(self._view.offered())}. Leave with exit, quit or Ctrl-D.", style="dim")
         while True:
             try:
-                if (line := _read("> ")) is None or line.lower() in ("exit", "quit"):
+                line = _read("> ")
+                if line is None or line.lower() in ("exit", "quit"):
                     return
                 if line:
                     self.answer(line)
@@ -140,7 +141,8 @@ class _WatchedTools(ToolSelector):
     def replies_owed(self, messages: list[AnyMessage]) -> list[ToolMessage]:
         """For a turn that ended among its calls. Model APIs refuse a conversation in which a call has no reply."""
         replies, self._replies = self._replies, {}
-        if not isinstance(last := messages[-1], AIMessage):
+        last = messages[-1]
+        if not isinstance(last, AIMessage):
             return []
         ids = [call["id"] for call in last.tool_calls]
         return [replies.get(each) or ToolMessage(_UNFINISHED, tool_call_id=each, status="error") for each in ids]
@@ -181,7 +183,8 @@ async def _confirm(graph: str) -> bool:
 
 def _read(prompt: str) -> str | None:
     """A line, or None at the end of the input."""
-    if not (on_terminal := sys.stdin.isatty() and sys.stdout.isatty()):
+    on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    if not on_terminal:
         print(prompt, end="", file=sys.stderr, flush=True)
     try:
         return input(prompt if on_terminal else "").strip()

@@ -35,7 +35,8 @@ def current(catalog: Catalog, name: str) -> Tool | None:
 def dependencies(catalog: Catalog, tool: Tool) -> Iterator[tuple[Tool, Derived | None]]:
     """The other live tools that it DEPENDS_ON, in order, each with its edge if that was derived."""
     for name in tool.depends_on:
-        if (needed := current(catalog, name)) and needed.name != tool.name:
+        needed = current(catalog, name)
+        if needed and needed.name != tool.name:
             yield needed, derived_edge(tool, "depends_on", name)
 
 

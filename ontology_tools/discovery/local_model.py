@@ -49,7 +49,8 @@ def _fetched(name: str, progress: Progress) -> str:
     """The path of one of the model's files. Once it is on disk, nothing is asked of the network."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(path := try_to_load_from_cache(_REPOSITORY, name), str):
+    path = try_to_load_from_cache(_REPOSITORY, name)
+    if isinstance(path, str):
         return path
     task = f"Downloading {_REPOSITORY}"
     progress(task, 0, None)

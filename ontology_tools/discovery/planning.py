@@ -155,7 +155,8 @@ def _actions(catalog: Catalog) -> list[Action]:
     for tool in tools:
         gives = (*tool.produces, _RAN + tool.name) if tool.name in awaited else tool.produces
         if gives and not is_blocked(catalog, tool):
-            rival = best.setdefault(effect := (tool.requires, tool.depends_on, gives), tool)
+            effect = (tool.requires, tool.depends_on, gives)
+            rival = best.setdefault(effect, tool)
             if rival is not tool and (cost_of(tool), bool(tool.derived)) < (cost_of(rival), bool(rival.derived)):
                 best[effect] = tool
     return [

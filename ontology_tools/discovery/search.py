@@ -97,7 +97,8 @@ def _depth_first(catalog: Catalog, hit: _Need, hits: Sequence[Tool], only: Calla
 
     stack = [iter([hit])]
     while stack:
-        if (need := next(stack[-1], None)) is None:
+        need = next(stack[-1], None)
+        if need is None:
             stack.pop()
         elif need.tool.name not in seen:
             seen.add(need.tool.name)

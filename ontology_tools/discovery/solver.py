@@ -97,7 +97,8 @@ class Solver:
             if fact in settled:
                 continue
             settled[fact] = cost
-            if fact in until and not (awaited := awaited - 1):
+            awaited -= fact in until
+            if fact in until and not awaited:
                 break
             for index in self._users.get(fact, ()):
                 unmet[index] -= 1
@@ -116,7 +117,8 @@ class Solver:
         chosen = set()
         wanted = list(problem.goals)
         while wanted:
-            if (index := reach.giver.get(wanted.pop())) is not None and index not in chosen:
+            index = reach.giver.get(wanted.pop())
+            if index is not None and index not in chosen:
                 chosen.add(index)
                 wanted += self._needs[index]
         return _without_idle([self._actions[index] for index in reach.last_need if index in chosen], problem)
@@ -163,7 +165,8 @@ class Solver:
                     for index in landmarks[-1]:
                         costs[index] -= least
                     continue
-                if _total(plan := solver._plan_from(reach, problem)) < to_beat:
+                plan = solver._plan_from(reach, problem)
+                if _total(plan) < to_beat:
                     best, to_beat = plan, _to_beat(plan)
                 if landmarks and bound < to_beat:
                     branches += solver._branches(taken, landmarks, costs, to_beat - bound)

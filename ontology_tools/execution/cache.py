@@ -30,7 +30,10 @@ class ResultCache:
     def get(self, key: bytes, generation: int, ttl: float) -> Result | None:
         with self._lock:
             entry = self._entries.get(key) if self._is_current(generation) else None
-            if entry is None or (age := time.monotonic() - entry.stored_at) >= ttl:
+            if entry is None:
+                return None
+            age = time.monotonic() - entry.stored_at
+            if age >= ttl:
                 return None
             self._entries.move_to_end(key)
         result: Result = pickle.loads(entry.pickled)

@@ -158,7 +158,8 @@ def _refuse_oversized(
                 size += value.bit_length() // 3 + 1 if isinstance(value, int) else 8
             if size > policy.max_argument_bytes:
                 raise ToolCallError(too_large, reason="arguments too large")
-        if not (level := deeper):
+        level = deeper
+        if not level:
             return
     raise ToolCallError(
         f"The arguments of {tool} are nested over {policy.max_argument_depth} deep. Flatten them.",

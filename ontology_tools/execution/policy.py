@@ -33,7 +33,8 @@ class Policy:
 
     def __post_init__(self) -> None:
         for name in ("timeout", "max_rows", "max_bytes", "max_argument_bytes", "max_argument_depth"):
-            if (limit := getattr(self, name)) is not None and not 0 < limit < 2**31:
+            limit = getattr(self, name)
+            if limit is not None and not 0 < limit < 2**31:
                 raise BackendError(f"The limit `{name}` must be above 0 and below 2**31, not {limit}.")
 
     def limits(self, tool: Tool) -> Limits:

@@ -92,7 +92,8 @@ class Sampler:
 
     def _key(self, kind: Kind, nodes: list[Properties], eligible: list[str]) -> tuple[str | None, bool]:
         """And whether it is known to be unique."""
-        if (given := self._keys.get(kind.name)) and given not in eligible:
+        given = self._keys.get(kind.name)
+        if given and given not in eligible:
             problem = f"--key: :{kind.name} has no text or integer property `{given}` that tools may show."
             raise DefinitionError(problem + did_you_mean(given, eligible))
         given = given or kind.key
@@ -160,7 +161,8 @@ class Sampler:
 
     def _scoped(self, outline: Outline) -> Outline:
         """Without the classes that the scope could not hold to one tenant."""
-        if not (scope := self._scope):
+        scope = self._scope
+        if not scope:
             return outline
         held = {name: kind.properties[scope].type for name, kind in outline.kinds.items() if scope in kind.properties}
         types = Counter(each for each in held.values() if each in ("string", "integer"))

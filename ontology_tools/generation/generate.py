@@ -74,7 +74,8 @@ def generate(
 
         outline = outline_of(Path(ontology), survey, notes)
     outline = choice.narrow(outline)
-    if (count := 4 * len(outline.kinds) + 2 * len(outline.relations)) > MOST_TOOLS:
+    count = 4 * len(outline.kinds) + 2 * len(outline.relations)
+    if count > MOST_TOOLS:
         raise DefinitionError(f"That would be up to {count:,} tools, over the limit of {MOST_TOOLS:,}. Use --include.")
     outline = sampler.filled(outline, partial(footprint.marks, is_home=not store.is_apart))
     choice.refuse_unused()
@@ -113,11 +114,14 @@ def _tools_by_file(outline: Outline, catalog: Catalog, progress: Progress) -> di
     files: dict[str, list[Tool]] = {}
     taken = set(catalog.tools)
     for done, kind in enumerate(outline.kinds.values(), 1):
-        stems.add(stem := unused(name_part(kind.name)[:_NAME_LENGTH], stems))
-        tools = files[file := f"{stem}.cypher"] = []
+        stem = unused(name_part(kind.name)[:_NAME_LENGTH], stems)
+        stems.add(stem)
+        file = f"{stem}.cypher"
+        tools = files[file] = []
         taken -= loaded_from[file]
         for config in tools_for(kind, outline, relations[kind.name]):
-            taken.add(name := unused(config["name"][:_NAME_LENGTH], taken))
+            name = unused(config["name"][:_NAME_LENGTH], taken)
+            taken.add(name)
             tools.append(tool_from_config(config | {"name": name}))
         progress("Writing tools", done, len(outline.kinds))
     return files

@@ -122,7 +122,8 @@ class _Ontology:
             owners = [local_name(each) for each in self._ends(term, "domain") if each != OWL.Thing]
             yield from product(_or_unknown(owners), [term], _or_unknown(self._ends(term, "range")))
         for owner, restriction in graph.subject_objects(RDFS.subClassOf):
-            if isinstance(restricted := graph.value(restriction, OWL.onProperty), URIRef):
+            restricted = graph.value(restriction, OWL.onProperty)
+            if isinstance(restricted, URIRef):
                 values = self._members(each for bound in _BOUNDS for each in graph.objects(restriction, bound))
                 yield from product(
                     [local_name(owner)], [restricted], _or_unknown(values or self._ends(restricted, "range"))

@@ -104,13 +104,15 @@ def _spelling(decimal: str | None, date_format: str | None) -> Spelling:
 
 
 def _link(text: str) -> Link:
-    if not (parts := _LINK.fullmatch(text)) or not all(map(str.strip, parts.groups())):
+    parts = _LINK.fullmatch(text)
+    if not parts or not all(map(str.strip, parts.groups())):
         raise DefinitionError(f"Write the link '{text}' as COLUMN:TYPE:Label.key, like employer:WORKS_AT:Company.id.")
     return Link(*map(str.strip, parts.groups()))
 
 
 def _type(name: str) -> str:
-    if (kind := _SPELLINGS.get(name.lower(), name.lower())) not in TYPES:
+    kind = _SPELLINGS.get(name.lower(), name.lower())
+    if kind not in TYPES:
         raise DefinitionError(f"'{name}' is no type.{did_you_mean(name, TYPES)} The types are: {', '.join(TYPES)}.")
     return kind
 
@@ -128,7 +130,8 @@ def _sheet(
     renamed = {new: old for old, new in rename.items()}
 
     def column(name: str) -> str:
-        if (found := name if name in table.columns else renamed.get(name, name)) not in table.columns:
+        found = name if name in table.columns else renamed.get(name, name)
+        if found not in table.columns:
             raise DefinitionError(no_column(found, table.columns))
         return found
 
@@ -137,7 +140,8 @@ def _sheet(
     linking = {link.column for link in links} - {key}
     properties: dict[str, str] = {}
     for name in (each for each in table.columns if each not in linking):
-        if (other := properties.setdefault(rename.get(name, name), name)) != name:
+        other = properties.setdefault(rename.get(name, name), name)
+        if other != name:
             raise DefinitionError(f"The columns '{other}' and '{name}' would be one property. Change the --rename.")
     _refuse_reserved(label, properties, links)
     return Sheet(

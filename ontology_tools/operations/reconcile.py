@@ -93,7 +93,8 @@ class Reconciliation:
     def _place(self, wanted: Wanted) -> None:
         name, source = wanted.tool.name, wanted.source
         holders = sorted(self._stored.tools.get(name, ()), key=lambda node: not _is_from(node, source))
-        if (node := holders[0] if holders else self._predecessor(wanted)) is None:
+        node = holders[0] if holders else self._predecessor(wanted)
+        if node is None:
             self.report.added.append(name)
             self.to_write.append((wanted, None))
             return

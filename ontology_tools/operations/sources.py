@@ -63,7 +63,8 @@ def gather(
             found[path.resolve()] = path, origin, True
             continue
         folders.append(f"{origin}/")
-        if not (inside := sorted(files_in(path))):
+        inside = sorted(files_in(path))
+        if not inside:
             remedy = "To delete its tools, use `remove`." if prune else f"Tool files end in {', '.join(FORMATS)}."
             raise DefinitionError(f"The folder {path} holds no tool files. {remedy}")
         for file in inside:
@@ -108,7 +109,8 @@ def _origin(path: Path, known: set[str], library: str | None) -> str:
     if library:  # its root is the folder that holds most of its files
         files = sorted(origin.partition("/")[2] for origin in known if origin.startswith(f"{library}/"))[:_FILES_SOUGHT]
         held = {root: sum((root / file).exists() for file in files) for root in reversed(roots)}
-        if held[best := max(held, key=held.__getitem__)]:
+        best = max(held, key=held.__getitem__)
+        if held[best]:
             return str(origins[best])
     else:
         for origin in map(str, reversed(origins.values())):
@@ -128,7 +130,8 @@ def _faults(files: list[Source]) -> Iterator[str]:
         if source.document.script and not source.named and source.origin.split("/")[1] != SETUP:
             problem = f"This file has no `// tool:` line. Add one or, if it is a script, move it to {SETUP}/."
             faults.append(FileFault(source.document.script[0].line, problem))
-        if (twin := origins.setdefault(source.origin, source.path)) != source.path:
+        twin = origins.setdefault(source.origin, source.path)
+        if twin != source.path:
             faults.append(FileFault(1, f"It has the same origin as {twin}. Load it apart, with a --library."))
         for line, tool in source.document.tools:
             if tool.name in tools:

@@ -186,7 +186,8 @@ class _Jwts:
             self._tried = time.monotonic()
 
     def _fetch(self) -> list[jwt.PyJWK]:
-        if (url := self._jwks_url) is None:
+        url = self._jwks_url
+        if url is None:
             configuration = f"{self._issuer.rstrip('/')}/.well-known/openid-configuration"
             with urllib.request.urlopen(configuration, timeout=_FETCH_TIMEOUT) as response:
                 url = str(json.load(response)["jwks_uri"])

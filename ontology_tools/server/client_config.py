@@ -20,7 +20,8 @@ def stdio_entry(client: str, options: Mapping[str, Any]) -> dict[str, Any]:
     options = {**options, "database": found.get("database"), "load": list(map(_absolute, options["load"] or ()))}
     environment, secrets = {}, []
     for key, prefix in (("graph", "NEO4J"), ("catalog", _CATALOG)):
-        if not is_url(place := found[key]):
+        place = found[key]
+        if not is_url(place):
             options[key] = place if place in (None, MEMORY) else _absolute(place)
             continue
         parts = urlsplit(place)

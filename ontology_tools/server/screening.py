@@ -76,7 +76,8 @@ def host_name(written: str) -> str:
 
 
 def origin_name(written: str) -> str:
-    if _ORIGIN.fullmatch(origin := written.lower().removesuffix("/")):
+    origin = written.lower().removesuffix("/")
+    if _ORIGIN.fullmatch(origin):
         return origin
     raise BackendError(f"'{written}' is not an origin. Write it like https://app.example.com, with no wildcard.")
 

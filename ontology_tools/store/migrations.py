@@ -32,7 +32,8 @@ def pending(stored: StoredCatalog) -> list[Path]:
 
 
 def refuse_newer_format(stored: StoredCatalog) -> None:
-    if (found := max(_applied(stored), default=0)) > max(_files()):
+    found = max(_applied(stored), default=0)
+    if found > max(_files()):
         raise BackendError(
             f"This graph's catalog has format {found}, and this release knows formats up to {max(_files())}. "
             "Upgrade ontology-tools."

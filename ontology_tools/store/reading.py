@@ -51,7 +51,8 @@ def _read_tool(node: Node, attached: list[Attachment], sample: Schema, warnings:
                 config["restricted"] = True
             warnings.append(f"{problem}, so {'it grants nothing' if key == 'roles' else 'it is ignored'}.")
         elif key == "parameters":
-            if (declaration := to_config(far, PARAMETER_KEYS)) not in links.setdefault(key, []):
+            declaration = to_config(far, PARAMETER_KEYS)
+            if declaration not in links.setdefault(key, []):
                 links[key].append(declaration)
         elif attachment.is_derived:
             is_guess = value_of(edge, "confidence") == "AMBIGUOUS"

@@ -94,7 +94,8 @@ def _with_lists(config: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_list(value: object) -> list[Any]:
-    return list(items) if isinstance(items := from_json_text(value), list) else [value]
+    items = from_json_text(value)
+    return list(items) if isinstance(items, list) else [value]
 
 
 def rewriting(stored: StoredCatalog, name: str, opened: Opened, tool: Tool) -> Changes:

@@ -107,7 +107,8 @@ class EmbeddedBackend(Statements):
             pool.give_back(worker)
 
     def _started(self) -> Pool:
-        if (pool := self._pool) and pool.owner == os.getpid():
+        pool = self._pool
+        if pool and pool.owner == os.getpid():
             return pool
         require_engine()
         from ontology_tools.backends.embedded.locks import Scratch

@@ -117,7 +117,8 @@ class BorrowedBackend(Statements):
 def _difference(before: Subgraph, after: Subgraph) -> Batch:
     batch = Batch(list(before.edges.keys() - after.edges.keys()), list(before.nodes.keys() - after.nodes.keys()))
     for key, node in after.nodes.items():
-        if (old := before.nodes.get(key)) is None:
+        old = before.nodes.get(key)
+        if old is None:
             batch.create_nodes[key] = node
             continue
         if values := _changed(old.properties, node.properties):

@@ -75,7 +75,8 @@ def _structs(array: pa.Array) -> list[Any]:
         return _edges(names, fields)
     if "__het_tag" in names:
         return _mixed(dict(zip(names, fields, strict=True)))
-    if (temporal := _TEMPORALS.get(tuple(names))) and _is_temporal(names, fields):
+    temporal = _TEMPORALS.get(tuple(names))
+    if temporal and _is_temporal(names, fields):
         parts = [_integers(field) if pa.types.is_time64(field.type) else field.to_pylist() for field in fields]
         return [None if row[0] is None else temporal(*row) for row in zip(*parts, strict=True)]
     rows = zip(*map(_values, fields), strict=True)

@@ -152,7 +152,9 @@ class Worker:
                 with self._watch_lock:
                     if self._deadline is not None and (too_large or time.monotonic() > self._deadline):
                         self.kill("memory" if too_large else "time")
-            elif (quiet_rounds := quiet_rounds + 1) > 1 / _WATCH_INTERVAL:
+            elif quiet_rounds < 1 / _WATCH_INTERVAL:
+                quiet_rounds += 1
+            else:
                 self._in_use.clear()
                 if self._deadline is None and self._stopped_for is None:
                     self._in_use.wait()

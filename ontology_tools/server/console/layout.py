@@ -66,7 +66,8 @@ def _parts(arrows: list[Pair]) -> list[list[int]]:
     parts, seen = [], set[int]()
     for box in both_ways:
         if box not in seen:
-            seen |= (boxes := set(_reach([box], both_ways)))
+            boxes = set(_reach([box], both_ways))
+            seen |= boxes
             parts.append([number for number, (start, _) in enumerate(arrows) if start in boxes])
     return sorted(parts, key=len, reverse=True)
 

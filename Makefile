@@ -17,7 +17,7 @@ test: .venv/dev  ## The test suite, on both engines
 test-frameworks: $(FRAMEWORKS:%=.venv-%/ready)  ## The adapters, in the environments that their frameworks need
 	for name in $(FRAMEWORKS); do REQUIRED_FRAMEWORKS=$$name .venv-$$name/bin/pytest -rfE tests/adapters -m "not neo4j" || exit; done
 
-test-latest-neo4j: .venv/dev  ## The engine tests on the newest Neo4j, which needs JAVA_HOME at Java 21 or later
+test-latest-neo4j: .venv/dev  ## The engine tests on the newest Neo4j
 	$(BIN)/pytest --neo4j-version latest -m neo4j tests/backends tests/store tests/execution tests/operations
 
 lint: .venv/dev .venv-frameworks/ready  ## ruff, mypy and the import layers
@@ -39,7 +39,7 @@ bench: .venv/dev  ## Every published figure. DATA is the folder that docs/benchm
 
 constraints: .venv/dev  ## Pin the newest versions that fit together
 	$(BIN)/uv pip compile -q --upgrade --universal --python-version 3.11 --no-header --no-annotate \
-		--extra server --extra semantic --extra rdf --extra chat \
+		--extra server --extra semantic --extra rdf --extra chat --extra local-neo4j \
 		pyproject.toml requirements/dev.txt -o requirements/constraints.txt
 
 $(BIN)/python:
@@ -50,7 +50,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml requirements/constraints.txt requirements/dev.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(PINNED) -e '.[server,semantic,rdf,chat]' -r requirements/dev.txt
+	$(BIN)/python -m pip install --quiet $(PINNED) -e '.[server,semantic,rdf,chat,local-neo4j]' -r requirements/dev.txt
 	@touch $@ .venv/core
 
 .venv-%/ready: requirements/%.txt pyproject.toml | .venv/dev

@@ -9,6 +9,7 @@ BENCHMARKS = {
     "text": [],
     "differential": ["{data}/movies"],
     "durability": ["{data}"],
+    "private": [],
     "bulk": [],
     "retrieval": ["{data}"],
     "discovery": [],

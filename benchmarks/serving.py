@@ -21,8 +21,9 @@ import psutil
 from benchmarks.measure import report
 from benchmarks.traffic import ROWS, SHELVES, client_of, environment_for, expected_rows, stock_data, tool
 from ontology_tools import ToolRegistry
+from ontology_tools.backends.local.server import free_port
 from tests.server.support import SERVE, over_http
-from tests.support.neo4j_server import CACHE, free_port, running_neo4j
+from tests.support.neo4j_server import CACHE, running_neo4j
 from tests.support.tools import define
 
 TOOLBOX = "1.15.0"

@@ -1,7 +1,7 @@
 """What a front end may know of the registry behind a view."""
 
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 
 from ontology_tools.catalog.access import is_open
 from ontology_tools.catalog.parameter import Parameter
@@ -32,6 +32,10 @@ class Host:
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
         """Call `listener` after each new snapshot, on the thread that made it. Returns how to stop."""
         return self._live.subscribe(listener)
+
+    def preparing(self) -> AbstractContextManager[object]:
+        """For a thread that loads a catalog which has not been read yet. Calls and lists wait for the block to end."""
+        return self._live.holding_back()
 
     def serving(self) -> AbstractAsyncContextManager[None]:
         """For a server that owns the running event loop. Meanwhile, calls on it are quicker."""

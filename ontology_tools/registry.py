@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ontology_tools.backends import MEMORY, open_backend
+from ontology_tools.backends import MEMORY, is_asleep, open_backend
 from ontology_tools.backends.memory import MemoryBackend
 from ontology_tools.backends.protocol import Backend
 from ontology_tools.catalog.snapshot import Finding
@@ -98,7 +98,8 @@ class ToolRegistry(ToolView):
             embedder = Embedder(embeddings, progress=progress) if semantic or embeddings is not None else None
             self._store = CatalogStore(store, data)
             opened.callback(self._store.live.close)
-            self._store.live.read_first(allow_offline=allow_offline)
+            if not (allow_offline and (is_asleep(store) or is_asleep(data))):
+                self._store.live.read_first(allow_offline=allow_offline)
             self._opened = opened.pop_all()
         pipeline = Pipeline(self._store, policy, embedder, cache_bytes)
         super().__init__(pipeline, Host(pipeline), embedder, Caller(context=dict(context or {})))

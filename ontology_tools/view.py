@@ -65,9 +65,10 @@ class ToolView:
 
     def in_domain(self, domain: str) -> "ToolView":
         """A narrower view: the toolset of one Domain."""
-        known = {name for tool in self.catalog.tools.values() for name in tool.domain}
-        if domain not in known and self._host.freshness.was_ever_read:
-            raise ToolCallError(f"No tool belongs to the domain '{domain}'.{did_you_mean(domain, known)}")
+        if self._host.freshness.was_ever_read:
+            known = {name for tool in self.catalog.tools.values() for name in tool.domain}
+            if domain not in known:
+                raise ToolCallError(f"No tool belongs to the domain '{domain}'.{did_you_mean(domain, known)}")
         return self._as(replace(self._caller, domains=(*self._caller.domains, domain)))
 
     def tools(self, *, deprecated: bool = False) -> list[Tool]:

@@ -10,18 +10,20 @@ import pytest
 
 from ontology_tools import ToolRegistry
 from ontology_tools.backends import open_backend
+from ontology_tools.backends.local.jars import MIRROR_VARIABLE
 from tests.support import neo4j_server as servers
 from tests.support.relay import Relay
 
 pytest_plugins = ["tests.support.films"]
 
 for variable in list(os.environ):
-    if variable.startswith(("NEO4J_", "ONTOLOGY_TOOLS_")):
+    if variable.startswith(("NEO4J_", "ONTOLOGY_TOOLS_")) and variable != MIRROR_VARIABLE:
         del os.environ[variable]
+os.environ["JAVA_TOOL_OPTIONS"] = " ".join(servers.QUICK)  # for the private servers that the product starts
 
 
 def pytest_addoption(parser):
-    parser.addoption("--neo4j-version", default=servers.LTS, help="the Neo4j release to start, or `latest`")
+    parser.addoption("--neo4j-version", default=servers.LTS, choices=list(servers.RELEASES), help="the Neo4j to start")
     parser.addoption(
         "--neo4j-scratch",
         metavar="FILE",
@@ -37,11 +39,6 @@ def pytest_collection_modifyitems(items):
             item.add_marker("neo4j")
 
 
-def require_java():
-    if not servers.available():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Neo4j tests need Java and Maven")
-
-
 @pytest.fixture(scope="session")
 def neo4j_server(request):
     """Has `.uri` and `.auth`. Shared by the whole run: ask for `neo4j_driver` to have it emptied."""
@@ -49,7 +46,6 @@ def neo4j_server(request):
         found = dict(line.split("=", 1) for line in Path(saved).read_text().splitlines() if line.startswith("NEO4J_"))
         yield SimpleNamespace(uri=found["NEO4J_URI"], auth=(found["NEO4J_USERNAME"], found["NEO4J_PASSWORD"]))
         return
-    require_java()
     with servers.running_neo4j(request.config.getoption("--neo4j-version")) as server:
         yield server
 

@@ -26,14 +26,25 @@ def open_backend(
         from ontology_tools.backends.neo4j.backend import Neo4jBackend
 
         return Neo4jBackend(graph, auth=auth, database=database)
-    if isinstance(graph, str | os.PathLike) or _is_instance(graph, "graphforge", "GraphForge"):
-        from ontology_tools.backends.embedded import open_embedded
+    if _is_instance(graph, "graphforge", "GraphForge"):
+        from ontology_tools.backends.embedded.borrowed import BorrowedBackend
 
-        return open_embedded(graph, memory_limit=memory_limit)
+        return BorrowedBackend(graph)  # type: ignore[arg-type]
+    if isinstance(graph, str | os.PathLike):
+        from ontology_tools.backends.embedded.backend import EmbeddedBackend
+        from ontology_tools.backends.local.backend import FolderBackend
+
+        place = os.fspath(graph)
+        return EmbeddedBackend(place, memory_limit) if place == MEMORY else FolderBackend(place, memory_limit)
     raise BackendError(
         f"A {type(graph).__name__} is not a graph. Pass a folder, ':memory:', a bolt:// or neo4j:// URL, "
         "a neo4j.Driver (not an async one), a GraphForge or a Backend."
     )
+
+
+def is_asleep(backend: Backend) -> bool:
+    """Whether its next use must first start a server."""
+    return bool(getattr(backend, "is_asleep", False))
 
 
 def check_portable(query: str, parameters: Mapping[str, Any]) -> None:

@@ -172,10 +172,12 @@ class ReadsOnLoop(Protocol):
 class Backend(Reader, Protocol):
     """A graph. Safe to use from many threads. Making one connects to nothing and starts nothing."""
 
-    engine: str
-    """Such as `neo4j` or `graphforge`. What it can do is a matter of its traits: see `traits.py`."""
     location: str
     """Names the graph to a person. Never holds a password."""
+
+    @property
+    def engine(self) -> str:
+        """Such as `neo4j` or `graphforge`. What it can do is a matter of its traits: see `traits.py`."""
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         """Run and commit one statement of any kind, schema commands included."""

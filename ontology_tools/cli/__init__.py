@@ -20,6 +20,7 @@ for module in (
     "init",
     "manage",
     "importing",
+    "engine",
     "generate",
     "infer",
     "analyze",

@@ -62,6 +62,18 @@ class Invocation:
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
+    def options(self, **more: Any) -> dict[str, Any]:
+        """For `ToolRegistry`, with what the command line leaves open taken from the environment."""
+        from ontology_tools.environment import options_from_environment
+
+        same_name = ("graph", "catalog", "database", "require_roles", "allow_writes", "allow_external", "semantic")
+        return options_from_environment(
+            {name: getattr(self, name) for name in (*same_name, "timeout", "max_rows", "max_bytes")}
+            | {"bind": pairs(self.bind, "--bind"), "context": pairs(self.context, "--context")}
+            | {"memory_limit": self.memory_limit and self.memory_limit * 2**20, "progress": self.progress}
+            | more
+        )
+
     def registry(
         self, *, writes: str | None = None, may_be_new: bool | None = None, loads: bool = True, **more: Any
     ) -> "ToolRegistry":
@@ -70,16 +82,10 @@ class Invocation:
         `writes` is "catalog" or "data" for a command that does. Such a command may make a new graph, and others
         may not, unless `may_be_new` says otherwise.
         """
-        from ontology_tools.environment import DEFAULT_FOLDER, options_from_environment
+        from ontology_tools.environment import DEFAULT_FOLDER
         from ontology_tools.registry import ToolRegistry
 
-        same_name = ("graph", "catalog", "database", "require_roles", "allow_writes", "allow_external", "semantic")
-        options = options_from_environment(
-            {name: getattr(self, name) for name in (*same_name, "timeout", "max_rows", "max_bytes")}
-            | {"bind": pairs(self.bind, "--bind"), "context": pairs(self.context, "--context")}
-            | {"memory_limit": self.memory_limit and self.memory_limit * 2**20, "progress": self.progress}
-            | more
-        )
+        options = self.options(**more)
         writes = writes or ("catalog" if self.load else None)
         graph, catalog = options["graph"], options["catalog"]
         if _is_missing(catalog or graph) and not (writes if may_be_new is None else may_be_new):

@@ -1,17 +1,30 @@
-"""Reading a whole graph, to move it elsewhere."""
+"""Reading a whole graph, copying it to another, and comparing the two."""
 
-from collections.abc import Iterable, Iterator
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
+from typing import NamedTuple
 
 from ontology_tools.backends.protocol import Backend, Reader, Selection
 from ontology_tools.backends.traits import traits_of
-from ontology_tools.backends.values import Edge, Node
+from ontology_tools.backends.values import Edge, Node, Temporal
+from ontology_tools.catalog.json_values import json_value
+from ontology_tools.data.upserts import BulkWriter
 from ontology_tools.errors import BackendError, OntologyToolsError
 from ontology_tools.progress import Progress
 from ontology_tools.syntax.tokens import quote_name
 
 REPORT_EVERY = 1000
+_IN_ONE_TRANSACTION = 50_000
+
+
+class Copy(NamedTuple):
+    node_ids: dict[str, str]
+    """From each node's id in the source to its id in the target."""
+    edges: int
 
 
 def schema_statements(graph: Backend) -> dict[str, str]:
@@ -28,7 +41,7 @@ def schema_statements(graph: Backend) -> dict[str, str]:
     return {row["name"]: row["createStatement"] for row in rows}
 
 
-def elements_of(graph: Backend, progress: Progress) -> Iterator[Node | Edge]:
+def elements_of(graph: Backend, progress: Progress, task: str = "Exporting") -> Iterator[Node | Edge]:
     """Neither engine reads at one instant, so a write meanwhile could leave a graph that never existed."""
     version = graph.version()
     disturbed = BackendError("The graph was written to during the export. Pause its writers, and export again.")
@@ -41,12 +54,12 @@ def elements_of(graph: Backend, progress: Progress) -> Iterator[Node | Edge]:
         elif each.start not in nodes or each.end not in nodes:
             raise disturbed
         if done % REPORT_EVERY == 0:
-            progress("Exporting", done, total)
+            progress(task, done, total)
         done += 1
         yield each
     if done != total or graph.version() != version:
         raise disturbed
-    progress("Exporting", total, total)
+    progress(task, total, total)
 
 
 def _of_type(graph: Backend, name: str) -> tuple[int, Iterable[Node | Edge]]:
@@ -62,3 +75,52 @@ def _matching(graph: Backend, pattern: str) -> tuple[int, Iterable[Node | Edge]]
 
 def count_of(graph: Reader, pattern: str) -> int:
     return int(graph.run(f"MATCH {pattern} RETURN count(*) AS total").rows[0]["total"])
+
+
+def copy_graph(source: Backend, target: Backend, progress: Progress) -> Copy:
+    """Into an empty graph that nobody else uses yet. If it fails, a part may be written."""
+    elements = elements_of(source, progress, "Copying")
+    # Neo4j holds a transaction in memory, so it gets many small ones. Each of GraphForge's rewrites the graph.
+    size = _IN_ONE_TRANSACTION if traits_of(target).writers_overlap else None
+    node_ids: dict[str, str] = {}
+    for first in elements:
+        with target.transaction() as transaction:
+            BulkWriter(transaction, real_ids=node_ids).create(chain([first], islice(elements, size)))
+    return Copy(node_ids, count_of(target, "()-[]->()"))
+
+
+def difference(source: Backend, target: Backend, copy: Copy, progress: Progress) -> str | None:
+    """A node or relationship that one of the graphs has and the other lacks, in words. None if they are the same."""
+
+    def in_source() -> Iterator[tuple[bytes, Node | Edge]]:
+        for each in elements_of(source, progress, "Comparing"):
+            yield _fingerprint(each, lambda key: copy.node_ids.get(key, "")), each
+
+    def in_target() -> Iterator[tuple[bytes, Node | Edge]]:
+        for each in elements_of(target, progress, "Comparing"):
+            yield _fingerprint(each, lambda key: key), each
+
+    surplus = Counter(fingerprint for fingerprint, _ in in_source())
+    surplus.subtract(fingerprint for fingerprint, _ in in_target())
+    if not any(surplus.values()):
+        return None
+    odd = next(each for fingerprint, each in chain(in_source(), in_target()) if surplus[fingerprint])
+    kind = f"a :{odd.type} relationship" if isinstance(odd, Edge) else f"a :{':'.join(odd.labels)} node"
+    return f"{kind} with the properties {str(json_value(odd.properties))[:200]}"
+
+
+def _fingerprint(element: Node | Edge, target_id: Callable[[str], str]) -> bytes:
+    """By repr, because Python takes 1, 1.0 and True for equal, and NaN for unequal to itself."""
+    if isinstance(element, Node):
+        identity = [target_id(element.id), *sorted(element.labels)]
+    else:
+        identity = [element.type, target_id(element.start), target_id(element.end)]
+    properties = sorted((key, _comparable(value)) for key, value in element.properties.items())
+    return hashlib.blake2b(ascii((identity, properties)).encode(), digest_size=16).digest()
+
+
+def _comparable(value: object) -> object:
+    """Neo4j's driver cannot tell the zone named UTC from an offset of zero."""
+    if isinstance(value, list):
+        return list(map(_comparable, value))
+    return replace(value, zone=None) if isinstance(value, Temporal) and value.zone == "UTC" else value

@@ -34,10 +34,15 @@ def types_of(nodes: Iterable[Node], name: str) -> set[str]:
 class BulkWriter:
     """Edges may name nodes of any earlier batch by the ids that the caller made up for them."""
 
-    def __init__(self, transaction: Transaction, report: Callable[[int], None]) -> None:
-        """`report` is told before each batch how many nodes and edges have been written."""
+    def __init__(
+        self,
+        transaction: Transaction,
+        report: Callable[[int], None] = lambda _: None,
+        real_ids: dict[str, str] | None = None,
+    ) -> None:
+        """`report` is told before each batch how much has been written. `real_ids` gains those of the new nodes."""
         self._transaction, self._report = transaction, report
-        self._real_ids: dict[str, str] = {}
+        self._real_ids = {} if real_ids is None else real_ids
         self._done = 0
 
     def update(self, updates: dict[str, dict[str, Any]]) -> None:

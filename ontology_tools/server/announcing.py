@@ -20,10 +20,10 @@ class Announcer:
         self._closed = False
 
     async def fingerprint(self, identity: Identity) -> str:
-        try:
-            return await asyncio.to_thread(self._toolset.fingerprint, identity.view)
-        except BackendError:  # the alarm rings when the catalog can be read again
-            return "unreadable"
+        if identity.view.host.freshness.was_ever_read:
+            with suppress(BackendError):
+                return await asyncio.to_thread(self._toolset.fingerprint, identity.view)
+        return "unread"  # the alarm rings when the catalog can be read
 
     @asynccontextmanager
     async def following(

@@ -69,7 +69,7 @@ def create_app(
 async def _health(view: ToolView, request: Request) -> Response:
     """Open to anyone, so it names no tool, address or cause. The log has those."""
     freshness = view.host.freshness
-    if not freshness.stale_for:
+    if freshness.was_ever_read and not freshness.stale_for:
         return JSONResponse({"status": "ok"})
     if not freshness.was_ever_read:
         status, detail = "starting", "The catalog has not been read yet."

@@ -34,8 +34,13 @@ def reloading(registry: ToolRegistry, paths: Sequence[Path], loaded: Stamps) -> 
     return _meanwhile(partial(_watch, registry, paths, loaded))
 
 
-def loading_when_up(registry: ToolRegistry, paths: Sequence[Path]) -> AbstractContextManager[None]:
-    return _meanwhile(partial(_load_when_up, registry, paths))
+@contextmanager
+def opening_when_up(registry: ToolRegistry, paths: Sequence[Path]) -> Iterator[None]:
+    """For a registry whose graph is not up yet: reads it once it is, after loading these files, if there are any."""
+    has_begun = threading.Event()
+    with _meanwhile(partial(_open_when_up, registry, paths, has_begun)):
+        has_begun.wait()
+        yield
 
 
 @contextmanager
@@ -51,17 +56,29 @@ def _meanwhile(work: Callable[[threading.Event], None]) -> Iterator[None]:
         thread.join()
 
 
-def _load_when_up(registry: ToolRegistry, paths: Sequence[Path], stop: threading.Event) -> None:
-    while not stop.wait(_INTERVAL):
-        if registry.host.freshness.failure:
-            continue
-        try:
+def _open_when_up(
+    registry: ToolRegistry, paths: Sequence[Path], has_begun: threading.Event, stop: threading.Event
+) -> None:
+    with registry.host.preparing():
+        has_begun.set()
+        is_over = _try_opening(registry, paths)
+    while not (is_over or stop.wait(_INTERVAL)):
+        is_over = _try_opening(registry, paths)
+
+
+def _try_opening(registry: ToolRegistry, paths: Sequence[Path]) -> bool:
+    """False if the graph is still out of reach."""
+    if registry.host.freshness.failure:  # the watcher will be the first to know
+        return False
+    try:
+        if paths:
             log.info("Loaded: %s.", _load(registry, paths, scripts=True))
-        except UnreachableError:
-            continue
-        except OntologyToolsError as error:
-            log.error("The files were not loaded, so only the graph's own tools are served.\n%s", error)
-        return
+        registry.refresh()
+    except UnreachableError:
+        return False
+    except OntologyToolsError as error:
+        log.error("The graph cannot be opened, or the files cannot be loaded into it.\n%s", error)
+    return True
 
 
 def _load(registry: ToolRegistry, paths: Sequence[Path], *, scripts: bool) -> str:

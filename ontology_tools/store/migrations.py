@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ontology_tools.backends.protocol import Backend, Bounds, Reader, Transaction
 from ontology_tools.backends.retrying import retrying
+from ontology_tools.backends.traits import traits_of
 from ontology_tools.backends.values import Node
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS
 from ontology_tools.errors import BackendError, ForbiddenError, QueryError
@@ -51,6 +52,14 @@ def create_names(graph: Backend) -> None:
         graph.write(
             f"UNWIND $names AS name CALL db.create{procedure}(name) RETURN count(*) AS n", {"names": sorted(names)}
         )
+
+
+def prepare_for_copy(graph: Backend) -> None:
+    """Give an empty graph our constraints but no record of them, as the graph that is copied into it has its own."""
+    if traits_of(graph).has_schema:
+        migrate_outside_transaction(graph)
+        with graph.transaction() as transaction:
+            delete_records(transaction)
 
 
 def count_records(graph: Reader) -> int:

@@ -15,7 +15,7 @@ from ontology_tools.backends.protocol import (
     Subgraph,
     Transaction,
 )
-from ontology_tools.backends.traits import traits_of
+from ontology_tools.backends.traits import Traits, traits_of
 from ontology_tools.errors import BackendError
 
 
@@ -24,7 +24,16 @@ class Noticing:
 
     def __init__(self, backend: Backend, notice: Callable[[bool], None]) -> None:
         self._backend, self._notice = backend, notice
-        self.engine, self.location, self.traits = backend.engine, backend.location, traits_of(backend)
+        self.location = backend.location
+
+    @property
+    def engine(self) -> str:
+        return self._backend.engine
+
+    @property
+    def traits(self) -> Traits:
+        """Asked anew each time, as a folder can change its engine."""
+        return traits_of(self._backend)
 
     def write(self, query: str, parameters: Mapping[str, Any] | None = None, bounds: Bounds = UNBOUNDED) -> Rows:
         with self._noticed():

@@ -4,7 +4,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import NamedTuple
 
 from ontology_tools.backends.protocol import Backend, Subgraph
@@ -76,7 +76,8 @@ class LiveCatalog:
 
     def snapshot(self, *, retyped: bool = False) -> LazyCatalog:
         """With all our own writes in it, which may take a refresh. `retyped` also follows those of write tools."""
-        if self._catalog_read < self._catalog_written:
+        is_unread = self._scan is None and self._failure is None
+        if is_unread or self._catalog_read < self._catalog_written:
             self.refresh()
         elif retyped and self._data_read < self._data_written:
             self._update(rescan=False)
@@ -96,6 +97,8 @@ class LiveCatalog:
         now, failing, reading = time.monotonic(), self._failing_since, self._reading_since
         if failing is not None:
             return Freshness(now - failing, self._failure, was_ever_read=self._scan is not None)
+        if self._scan is None:
+            return Freshness(was_ever_read=False)
         if reading is not None and now - reading > _OVERDUE:
             return Freshness(now - reading)
         return Freshness()
@@ -117,6 +120,10 @@ class LiveCatalog:
 
     def close(self) -> None:
         self._watcher.stop()
+
+    def holding_back(self) -> AbstractContextManager[object]:
+        """Meanwhile no other thread refreshes, so whoever needs the very first snapshot waits."""
+        return self._refreshing
 
     def read_first(self, *, allow_offline: bool) -> None:
         """Unlike a later refresh, this also fails if the data cannot be used."""

@@ -2,13 +2,16 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from ontology_tools.backends import open_backend
+from ontology_tools.backends.local.switching import Engines
 from ontology_tools.backends.protocol import Backend, Bounds, Cancellation, Changes, Rows, Selection
 from ontology_tools.backends.values import Edge, Node, Temporal
 from ontology_tools.errors import QueryError, QueryTimeoutError
+from ontology_tools.operations.switch import switch
 from tests.backends.support import RUNAWAY, RUNAWAY_WRITE, contents, count
 
 VALUES = {
@@ -31,7 +34,27 @@ VALUES = {
 }
 
 
-@pytest.fixture(params=["embedded", "own engine", "neo4j"])
+@pytest.fixture(scope="module")
+def private_folder(tmp_path_factory):
+    engines = Engines(folder := str(tmp_path_factory.mktemp("private")))
+    switch(engines, "neo4j")
+    yield folder
+    engines.stop()
+
+
+@pytest.fixture
+def private_graph(private_folder):
+    with closing(open_backend(private_folder)) as backend:
+        backend.write("MATCH (n) DETACH DELETE n")
+    return private_folder
+
+
+@pytest.fixture(params=["embedded", "neo4j", "private"])
+def graph(request):
+    return request.getfixturevalue(f"{request.param}_graph")
+
+
+@pytest.fixture(params=["embedded", "own engine", "neo4j", "private"])
 def any_backend(request):
     """A caller's own engine too, which does everything but stop a query."""
     if request.param == "own engine":

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.neo4j_server import free_port
+from ontology_tools.backends.local.server import free_port
 from tests.support.tools import ART, SHOP, cli
 
 

@@ -14,7 +14,6 @@ from ontology_tools.backends.embedded import pool
 from ontology_tools.catalog import snapshot
 from ontology_tools.collector import collector_paused
 from tests.backends.support import CROWD, CROWDED, eventually
-from tests.conftest import require_java
 from tests.support.neo4j_server import running_neo4j
 from tests.support.tools import define
 
@@ -112,7 +111,6 @@ def test_a_wrong_password_is_no_reason_to_wait(neo4j_graph, open_registry):
 
 
 def test_a_restart_and_a_restore_need_no_restart_of_ours(request, open_registry, tmp_path):
-    require_java()
     with running_neo4j(request.config.getoption("--neo4j-version")) as server:
         registries = [
             open_registry(server.uri.replace("bolt", scheme), auth=server.auth) for scheme in ("bolt", "neo4j")

@@ -40,6 +40,12 @@ class EmbeddedBackend(Statements):
         self._pool: Pool | None = None
         self._starting = threading.Lock()
 
+    @property
+    def folder(self) -> Folder:
+        """`:memory:` has one only once it has been used."""
+        assert self._folder
+        return self._folder
+
     def scan(self, selection: Selection) -> Subgraph:
         if self.version() == EMPTY:
             return Subgraph({}, {})

@@ -19,7 +19,7 @@ T = TypeVar("T")
 EMPTY = b""
 """The head of a graph that nobody has written to."""
 _FORMAT = b"graphforge-project/v1\n"
-_BEFORE_FIRST_COMMIT = {"generations", "locks", "Thumbs.db", "desktop.ini", "lost+found"}
+_BEFORE_FIRST_COMMIT = {"generations", "locks", "import", "Thumbs.db", "desktop.ini", "lost+found"}
 _MOVE = "Export it with the release that made it (`export --data graph.jsonl`) and load that file into a new folder."
 
 
@@ -76,21 +76,27 @@ class Folder:
 
         return self._consistently(copy)
 
-    def publish(self, stage: "Folder") -> bytes:
+    def publish(self, stage: "Folder", *, prune: bool = True) -> bytes:
         """Take over the state of `stage`, all at once. The caller holds the writers' lock."""
         head = stage.head()
         with self.explaining("write to"):
             source, target = stage._generation(head), self._generation(head)
             shutil.rmtree(target, ignore_errors=True)
             _copy_tree(source, target, durable=self._durable)
+        self.commit(head)
+        if prune:
+            self.prune()
+        return head
+
+    def commit(self, head: bytes) -> None:
+        """Name another generation as the live one. It must be whole on disk."""
+        with self.explaining("write to"):
             if self._durable:
-                _sync_folder(target.parent)
+                _sync_folder(self.path / "generations")
             self._replace("CURRENT", head)
             # Last, so that FORMAT without CURRENT always means damage, and never an unfinished first write.
             if not (self.path / "FORMAT").exists():
                 self._replace("FORMAT", _FORMAT)
-        self.prune()
-        return head
 
     def clear(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
@@ -139,6 +145,8 @@ class Folder:
             self._damaged("CURRENT is not what GraphForge writes")
         with suppress(FileNotFoundError):
             known = known and (self.path / "FORMAT").read_bytes().split() == _FORMAT.split()
+        if fields.get("engine") == "neo4j":
+            raise BackendError(f"The graph in {self.path} has just moved to Neo4j. Nothing was written; try again.")
         if not known:
             raise BackendError(f"The graph in {self.path} was made by another version of GraphForge than 0.5. {_MOVE}")
         return self.path / "generations" / name

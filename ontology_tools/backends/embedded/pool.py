@@ -5,7 +5,6 @@ import os
 import pickle
 import shutil
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -15,6 +14,7 @@ from typing import IO, Any, cast
 
 from ontology_tools.backends.embedded.countdown import Countdown
 from ontology_tools.backends.embedded.folder import Folder
+from ontology_tools.backends.processes import python_running
 from ontology_tools.backends.protocol import UNBOUNDED
 from ontology_tools.errors import BackendError, OntologyToolsError, QueryError
 
@@ -25,7 +25,6 @@ _PATIENCE = 0.05
 """Seconds to wait for a busy worker before starting another, which takes longer than most calls."""
 _SPARE_LIFETIME = 60
 _WATCH_INTERVAL = 0.025
-_BOOT = "import sys; sys.path += sys.argv[3:]; from ontology_tools.backends.embedded.worker import main; main()"
 
 
 def engine_is_installed() -> bool:
@@ -57,7 +56,7 @@ class Worker:
         self._in_use = threading.Event()
         with (self.home / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [_python(), "-P", "-c", _BOOT, str(graph), str(os.getpid()), *_import_path()],
+                python_running("ontology_tools.backends.embedded.worker", str(graph), str(os.getpid())),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -239,15 +238,3 @@ class Pool:
                 worker.kill("closing")
             while self._idle:
                 self._idle.pop().stop()
-
-
-def _python() -> str:
-    # A Windows virtual environment's python.exe only launches the real one, which is the one to measure.
-    return getattr(sys, "_base_executable", sys.executable) if os.name == "nt" else sys.executable
-
-
-def _import_path() -> list[str]:
-    """Where we import from, without the places where a user's own modules could shadow ours."""
-    users = {Path.cwd(), Path(sys.argv[0] if sys.argv else "").resolve().parent}
-    ours = Path(__file__).resolve().parents[3]
-    return [str(path) for path in (ours, *(Path(entry).resolve() for entry in sys.path)) if path not in users - {ours}]

@@ -47,10 +47,12 @@ _HANG_UP_DELAYS = (0, 0.02, 0.1, 0.5, 2)
 class Neo4jBackend:
     engine = "neo4j"
 
-    def __init__(self, graph: Any, *, auth: Any = None, database: str | None = None) -> None:
+    def __init__(
+        self, graph: Any, *, auth: Any = None, database: str | None = None, location: str | None = None
+    ) -> None:
         self._address = Address.of(graph, auth) if isinstance(graph, str) else None
         self._driver: neo4j.Driver = self._address.driver() if self._address else graph
-        place = self._address.url if self._address else "the caller's Neo4j driver"
+        place = location or (self._address.url if self._address else "the caller's Neo4j driver")
         self.location = f"{place} (database {database})" if database else place
         self._database: dict[str, Any] = {"database": database} if database else {}
         # Shared bookmarks let a read on any member of a cluster see our own writes.

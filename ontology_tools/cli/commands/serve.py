@@ -87,35 +87,37 @@ def serve(
     stamps = reloading.stamps(files)
     with startup.starting():
         registry = invocation.registry(allow_offline=True, loads=False)
-        unloaded = _load_if_up(registry, invocation.load or [])
+        is_up = registry.host.freshness.was_ever_read
+        if is_up and invocation.load:
+            say_loaded(registry.load(*invocation.load))
         view = _strangers_view(invocation, registry) if is_public and not auth else invocation.view(registry)
-        count = len(view.offered())
+        state = _state(registry, view)
     from ontology_tools.server import create_app, running
 
-    if faulty := registry.catalog.faulty:
-        say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
     with ExitStack() as background:
-        if unloaded:
-            background.enter_context(reloading.loading_when_up(registry, unloaded))
+        if not is_up:
+            background.enter_context(reloading.opening_when_up(registry, invocation.load or []))
         if watch:
             background.enter_context(reloading.reloading(registry, files, stamps))
         if not http:
-            say(f"Serving MCP on stdio (tools: {count}).")
+            say(f"Serving MCP on stdio ({state}).")
             return running.serve_stdio(view, search=search, **calls)
         app = create_app(view, search=search, **auth, **site, **calls)
         listener = running.listen(host, port)
-        say(f"Serving MCP at {_url(host, listener.getsockname()[1])} (tools: {count}).")
+        say(f"Serving MCP at {_url(host, listener.getsockname()[1])} ({state}).")
         return running.serve_http(view, app, listener)
 
 
-def _load_if_up(registry: "ToolRegistry", paths: list[Path]) -> list[Path]:
-    """Gives the paths that must wait, as the catalog's graph is not up yet."""
-    if failure := registry.host.freshness.failure:
-        say(f"{failure} Serving begins all the same, and the tools follow when it is up.", style="yellow")
-        return paths
-    if paths:
-        say_loaded(registry.load(*paths))
-    return []
+def _state(registry: "ToolRegistry", view: "ToolView") -> str:
+    """What there is to serve, in a few words. Whatever is wrong is said at length."""
+    freshness = registry.host.freshness
+    if freshness.failure:
+        say(freshness.failure, style="yellow")
+    if not freshness.was_ever_read:
+        return "the tools follow when Neo4j is up"
+    if faulty := registry.catalog.faulty:
+        say(f"Left out as faulty: {', '.join(faulty)}. `check` says why.", style="yellow")
+    return f"tools: {len(view.offered())}"
 
 
 def _check_access(invocation: Invocation, hosts: list[str], *, authenticates: bool, no_auth: bool) -> bool:

@@ -11,6 +11,7 @@ BENCHMARKS = {
     "durability": ["{data}"],
     "private": [],
     "bulk": [],
+    "importing": [],
     "retrieval": ["{data}"],
     "discovery": [],
     "ontology": ["{data}"],

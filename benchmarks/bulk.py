@@ -1,4 +1,4 @@
-"""Whether moving a graph and importing a CSV file take time in proportion to their size.
+"""Whether moving a graph takes time in proportion to its size.
 
 Starts a Neo4j of its own. Each size runs on graphs whose engines have already started, after a small run to warm up.
 """
@@ -7,7 +7,6 @@ import random
 import sys
 import tempfile
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import report, seconds
@@ -17,7 +16,6 @@ from tests.operations.graphs import content, put
 from tests.support.neo4j_server import LTS, running_neo4j
 
 WARM_UP, SMALL, LARGE = 3_000, 10_000, 100_000
-COMPANIES = 100
 
 
 @contextmanager
@@ -51,31 +49,12 @@ def round_trip(size, neo4j, folder):
     return taken
 
 
-def importing(size, graph, folder):
-    """Rows of five columns, each with a link."""
-    (folder / "companies.csv").write_text("\n".join(["code", *(f"c{n}" for n in range(COMPANIES))]))
-    rows = (f"{n},Person {n},{1950 + n % 60}-03-{1 + n % 28:02},{n / 4},c{n % COMPANIES}" for n in range(size))
-    (folder / "people.csv").write_text("\n".join(["id,name,born,score,employer", *rows]))
-    with empty(**graph) as registry:
-        registry.import_csv(folder / "companies.csv", label="Company", key="code")
-        links = ["employer:WORKS_AT:Company.code"]
-        taken = seconds(partial(registry.import_csv, folder / "people.csv", label="Person", key="id", links=links))
-        if registry.query("MATCH (:Person)-[:WORKS_AT]->(:Company) RETURN count(*) AS n").rows != [{"n": size}]:
-            sys.exit(f"Not all of {size:,} rows were imported.")
-    return taken
-
-
 def main():
     with running_neo4j(LTS) as server, tempfile.TemporaryDirectory() as folder:
         neo4j = {"graph": server.uri, "auth": server.auth}
-        for what, job, graph in (
-            ("import, embedded", importing, {}),
-            ("import, Neo4j", importing, neo4j),
-            ("embedded to Neo4j to embedded", round_trip, neo4j),
-        ):
-            _, small, large = (job(size, graph, Path(folder)) for size in (WARM_UP, SMALL, LARGE))
-            detail = f"{large:.1f} s against {small:.1f} s"
-            report(f"{what}: time for {LARGE:,} over time for {SMALL:,}", large / small, at_most=12, detail=detail)
+        _, small, large = (round_trip(size, neo4j, Path(folder)) for size in (WARM_UP, SMALL, LARGE))
+    what = f"Embedded to Neo4j to embedded: time for {LARGE:,} over time for {SMALL:,}"
+    report(what, large / small, at_most=12, detail=f"{large:.1f} s against {small:.1f} s")
 
 
 if __name__ == "__main__":

@@ -25,11 +25,12 @@ from ontology_tools.store import CatalogStore
 from ontology_tools.view import ToolView, as_names
 
 if TYPE_CHECKING:
+    from ontology_tools.formats.manifest import Entry
     from ontology_tools.generation.generate import Generation
     from ontology_tools.insight.analysis import Analysis
     from ontology_tools.insight.derived_edges import Inference
     from ontology_tools.operations.authoring import Authoring
-    from ontology_tools.operations.upsert import ImportReport
+    from ontology_tools.operations.importing import ImportReport
 
 Location = str | os.PathLike[str]
 
@@ -199,35 +200,66 @@ class ToolRegistry(ToolView):
         self,
         path: Location,
         *,
-        label: str,
-        key: str,
+        label: str | None = None,
+        key: str | Iterable[str] = (),
         links: Iterable[str] = (),
+        relationship: str | None = None,
+        from_: str | None = None,
+        to: str | None = None,
         types: Mapping[str, str] | None = None,
         rename: Mapping[str, str] | None = None,
+        missing: Iterable[str] = (),
+        encoding: str | None = None,
         decimal: str | None = None,
         date_format: str | None = None,
+        unique: bool = False,
         prune_links: bool = False,
+        sync: bool = False,
+        force: bool = False,
         dry_run: bool = False,
         max_file_bytes: int = MAX_FILE_BYTES,
     ) -> "ImportReport":
-        """Upsert a CSV file's rows as nodes, all or nothing. Each link is `COLUMN:TYPE:Label.key`."""
-        from ontology_tools.operations.importing import import_csv
+        """Upsert a CSV file's rows as nodes or as relationships, all or nothing. docs/import.md has the options."""
+        from ontology_tools.formats.manifest import entry_of
 
-        return import_csv(
-            self._store,
-            Path(path),
-            label=label,
-            key=key,
-            links=as_names(links),
-            types=types,
-            rename=rename,
-            decimal=decimal,
-            date_format=date_format,
-            prune_links=prune_links,
-            dry_run=dry_run,
-            max_file_bytes=max_file_bytes,
-            progress=self._progress,
-        )
+        options = {
+            "label": label,
+            "key": key,
+            "links": as_names(links),
+            "type": relationship,
+            "from": from_,
+            "to": to,
+            "types": types,
+            "rename": rename,
+            "missing": missing,
+            "encoding": encoding,
+            "decimal": decimal,
+            "date_format": date_format,
+            "unique": unique,
+            "prune_links": prune_links,
+        }
+        return self._import([entry_of(Path(path), options)], sync, force, dry_run, max_file_bytes)
+
+    def import_manifest(
+        self,
+        path: Location,
+        *,
+        sync: bool = False,
+        force: bool = False,
+        dry_run: bool = False,
+        max_file_bytes: int = MAX_FILE_BYTES,
+        **settings: Any,
+    ) -> "ImportReport":
+        """Import all the files that a manifest lists, in one transaction. `settings` replace those at its top."""
+        from ontology_tools.formats.manifest import read_manifest
+
+        return self._import(read_manifest(Path(path), settings), sync, force, dry_run, max_file_bytes)
+
+    def _import(self, entries: "list[Entry]", sync: bool, force: bool, dry_run: bool, most: int) -> "ImportReport":
+        from ontology_tools.operations.importing import import_entries
+
+        flags = {"sync": sync, "force": force, "dry_run": dry_run}
+        return import_entries(self._store.data, entries, **flags, max_file_bytes=most, progress=self._progress)
 
     def generate(
         self,

@@ -4,13 +4,20 @@ Beside these there are only None, bool, int, float, str, bytes, list and dict.
 """
 
 import datetime as dt
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal
 
 TemporalKind = Literal["date", "time", "localtime", "datetime", "localdatetime", "duration"]
 EMBEDDING_LENGTH = 128
 """A list of at least this many floats is taken for an embedding."""
 _SECOND = 10**9
+_DURATION = re.compile(
+    r"P(?:{0}Y)?(?:{0}M)?(?:{0}W)?(?:{0}D)?(?:T(?:{0}H)?(?:{0}M)?(?:{1}S)?)?".format(
+        r"(-?\d{1,9})", r"(-?\d{1,12}(?:\.\d{1,9})?)"
+    )
+)
 
 
 @dataclass(slots=True)
@@ -81,6 +88,16 @@ def duration(months: int, days: int, seconds: int, nanoseconds: int) -> Temporal
     if whole % 60 or fraction or not (calendar or clock):
         clock += f"{sign}{whole % 60}{_fraction(fraction)}S"
     return Temporal("duration", f"P{calendar}T{clock}".removesuffix("T"))
+
+
+def duration_of(iso: str) -> Temporal | None:
+    """From text like `P1Y2M3W4DT5H6M7.8S`, in the one spelling that engines give back. None for other text."""
+    parts = _DURATION.fullmatch(iso)
+    if parts is None or not any(parts.groups()):
+        return None
+    years, months, weeks, days, hours, minutes = (int(part or 0) for part in parts.groups()[:6])
+    nanoseconds = int(Decimal(parts[7] or 0).scaleb(9))
+    return duration(years * 12 + months, weeks * 7 + days, hours * 3600 + minutes * 60, nanoseconds)
 
 
 def temporal_of(value: dt.date | dt.time | dt.timedelta) -> Temporal:

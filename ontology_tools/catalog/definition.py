@@ -32,6 +32,8 @@ _SPELLINGS = {name: name for name in TYPES} | {
 }
 _MISNOMERS = {"query": "cypher_query", "cypher": "cypher_query", "statement": "cypher_query", "params": "parameters"}
 _ACTION_NAMES = {"cypher_query": "a query", "endpoint": "an `endpoint`", "builtin": "a `builtin`"}
+_NO_VALUE = {"missing": ("",)}
+"""Under this key of a manifest, `null` is a text like any other."""
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -96,7 +98,7 @@ def read_keys(config: object, readers: Mapping[str, Reader], what: str) -> dict[
         if key in values:
             raise Fault(f"The key '{key}' is given twice. Keep one.", written)
         try:
-            is_absent = value is None or (type(value) is Unquoted and value in ("", "~", "null"))
+            is_absent = value is None or (type(value) is Unquoted and value in _NO_VALUE.get(key, ("", "~", "null")))
             if is_absent and key in ("roles", "bind", "restricted"):
                 raise ValueError("is empty. Give it a value, or remove the key.")
             values[key] = None if is_absent else readers[key](value)
@@ -117,7 +119,7 @@ def _advice(key: str, value: object, readers: Mapping[str, Reader]) -> str:
     return f" The keys are: {', '.join(readers)}. Start a key of your own with x-."
 
 
-def _text(value: object) -> str:
+def read_text_value(value: object) -> str:
     if type(value) is not str:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise ValueError(f"must be text, not {shown(value)}. Put it in quotes.")
@@ -128,7 +130,7 @@ def _text(value: object) -> str:
 
 
 def _trimmed(value: object) -> str:
-    return _text(value).strip()
+    return read_text_value(value).strip()
 
 
 def _label(value: object) -> str:
@@ -138,7 +140,7 @@ def _label(value: object) -> str:
 
 
 def _tool_name(value: object) -> str:
-    name = _text(value)
+    name = read_text_value(value)
     if TOOL_NAME.fullmatch(name):
         return name
     raise ValueError(f"must be 1 to 64 letters, digits, _ or -, which {shown(name)} is not.")
@@ -149,7 +151,7 @@ def _query(value: object) -> str:
     return single_statement(query) if ";" in query or query[:1] in "/" else query
 
 
-def _flag(value: object) -> bool:
+def read_flag(value: object) -> bool:
     flag = _FLAGS.get(str(value).strip().lower())
     if flag is None:
         raise ValueError(f"must be true or false, not {shown(value)}.")
@@ -200,7 +202,7 @@ def _roles(value: object) -> tuple[str, ...]:
 
 def _type(value: object) -> str:
     if isinstance(value, Mapping) and "type" in value:  # `items: {type: string}`, as JSON Schema has it
-        value = read_keys(value, dict.fromkeys(("type", "name", "description"), _text), "`items`")["type"]
+        value = read_keys(value, dict.fromkeys(("type", "name", "description"), read_text_value), "`items`")["type"]
     name = _trimmed(value).lower()
     if name in _SPELLINGS:
         return _SPELLINGS[name]
@@ -208,7 +210,7 @@ def _type(value: object) -> str:
 
 
 def _pattern(value: object) -> str:
-    pattern = _text(value)
+    pattern = read_text_value(value)
     matcher(pattern)
     return pattern
 
@@ -335,7 +337,7 @@ PARAMETER_KEYS: dict[str, Reader] = {
     "name": _label,
     "type": _type,
     "description": _trimmed,
-    "required": _flag,
+    "required": read_flag,
     "default": _as_given,
     "enum": _enum,
     "minimum": _number,
@@ -343,14 +345,14 @@ PARAMETER_KEYS: dict[str, Reader] = {
     "pattern": _pattern,
     "items": _type,
     "bind": _label,
-    "embed": _flag,
+    "embed": read_flag,
 }
 TEST_KEYS: dict[str, Reader] = {
     "arguments": _mapping,
     "context": _mapping,
     "rows": lambda rows: [untyped(_mapping(row)) for row in coerce("list", rows)],
     "min_rows": _at_least(0, _integer),
-    "error": lambda text: True if str(text).lower() == "true" else _text(text),
+    "error": lambda text: True if str(text).lower() == "true" else read_text_value(text),
 }
 TOOL_KEYS: dict[str, Reader] = {
     "name": _tool_name,
@@ -359,9 +361,9 @@ TOOL_KEYS: dict[str, Reader] = {
     "endpoint": _label,
     "builtin": _label,
     "parameters": _parameters,
-    "writes": _flag,
-    "restricted": _flag,
-    "deprecated": _flag,
+    "writes": read_flag,
+    "restricted": read_flag,
+    "deprecated": read_flag,
     "version": _trimmed,
     "cost_per_call": _at_least(0, _number),
     "latency_ms": _at_least(0, _number),

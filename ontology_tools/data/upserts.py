@@ -1,7 +1,9 @@
-"""Finding nodes by the value of a key, and writing many changes a batch at a time."""
+"""Finding nodes and edges by their keys, and writing many changes a batch at a time.
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+MERGE would do both, but takes quadratic time without an index.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -9,26 +11,44 @@ from ontology_tools.backends.protocol import Changes, Transaction
 from ontology_tools.backends.values import Edge, Node, type_name
 
 T = TypeVar("T")
+Element = TypeVar("Element", Node, Edge)
 _BATCH = 10_000
 
 
-def identity(value: Any) -> tuple[str, Any]:
-    """Python takes 1, 1.0 and True for equal."""
-    return type_name(value), value
+Properties = dict[str, Any]
+Identity = tuple[Any, ...]
+"""What a node or an edge is known by: its key's values, after its ends if it is an edge."""
 
 
-def by_value(nodes: Iterable[Node], key: str) -> dict[Any, list[Node]]:
-    """By the `identity` of their key."""
-    found = defaultdict(list)
-    for node in nodes:
-        value = node.properties[key]
-        if not isinstance(value, list):
-            found[identity(value)].append(node)
+def identity_of(element: Node | Edge, key: Sequence[str]) -> Identity | None:
+    """None if it lacks a part of the key."""
+    values = [element.properties.get(name) for name in key]
+    if any(value is None or isinstance(value, list) for value in values):
+        return None
+    return (element.start, element.end, *values) if isinstance(element, Edge) else tuple(values)
+
+
+def by_identity(elements: Iterable[Element], key: Sequence[str]) -> dict[Identity, list[Element]]:
+    found: dict[Identity, list[Element]] = {}
+    for element in elements:
+        identity = identity_of(element, key)
+        if identity is not None:
+            found.setdefault(identity, []).append(element)
     return found
 
 
-def types_of(nodes: Iterable[Node], name: str) -> set[str]:
-    return {type_name(node.properties[name]) for node in nodes if name in node.properties}
+def types_of(elements: Iterable[Node | Edge], name: str) -> set[str]:
+    return {type_name(each.properties[name]) for each in elements if name in each.properties}
+
+
+def changed_properties(held: Properties, wanted: Properties) -> Properties:
+    """Those of `wanted` that differ. None stands for an absent one."""
+    # By repr, because Python takes 1, 1.0 and True for equal.
+    return {name: value for name, value in wanted.items() if repr(held.get(name)) != repr(value)}
+
+
+def present(properties: Properties) -> Properties:
+    return {name: value for name, value in properties.items() if value is not None}
 
 
 class BulkWriter:

@@ -16,10 +16,12 @@ _TIME = re.compile(
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
 _TWO_NUMBERS = re.compile(r"\d\D+\d+$")
+_WORD = re.compile(r"([A-Za-z]{3,})\.?")
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _LONGEST = 80
 _NUMERIC = [mark.join(order) for mark in "/-." for order in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"))]
 _WORDED = ["%d %b %Y", "%d-%b-%Y", "%d. %b %Y", "%b %d, %Y", "%b %d %Y", "%A, %b %d, %Y", "%A, %d %b %Y"]
-FORMATS = (*_NUMERIC, "%m/%d/%Y", "%m-%d-%Y", *_WORDED, *(each.replace("%b", "%B") for each in _WORDED))
+FORMATS = (*_NUMERIC, "%m/%d/%Y", "%m-%d-%Y", *_WORDED)
 SHORT_YEAR_FORMATS = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y", "%d %b %y")
 """These leave the century to a guess, so they are used only when asked for."""
 
@@ -51,8 +53,16 @@ def day_of(text: str, form: str) -> dt.date | None:
         if _ISO_DAY.fullmatch(text):
             return dt.date.fromisoformat(text)
         if len(text) <= _LONGEST:
-            return dt.datetime.strptime(_ORDINAL.sub("", text), form).date()
+            return dt.datetime.strptime(_WORD.sub(lambda word: _month(word, form), _ORDINAL.sub("", text)), form).date()
     return None
+
+
+def _month(word: re.Match[str], form: str) -> str:
+    """People cut a month's name anywhere, as in `Sept.`, and `strptime` takes only three letters or all."""
+    for month in _MONTHS:
+        if month.startswith(word[1].lower()):
+            return (month if "%B" in form else month[:3]) + "." * ("%b." in form)
+    return word[0]
 
 
 def is_day(text: str, also: tuple[str, ...]) -> bool:

@@ -2,17 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ontology_tools.catalog.coercion import TEMPORAL_TYPES, shown
-from ontology_tools.formats import csv_dates
+from ontology_tools.formats import csv_dates, csv_values
 from ontology_tools.formats.csv_file import Table
 from ontology_tools.formats.document import FileFault
 
 TYPES = ("string", "integer", "float", "boolean", *TEMPORAL_TYPES)
+"""Those that cells can be recognised as."""
+ALL_TYPES = (*TYPES, *csv_values.READERS)
 _NO_VALUE = {"n/a", "#n/a", "na", "null", "none", "nan", "\\n", "-", "\u2013", "\u2014"}
 _FLAGS = {"true": True, "false": False}
 _LOOSE_FLAGS = _FLAGS | {"yes": True, "no": False, "y": True, "n": False, "t": True, "f": False, "1": True, "0": False}
@@ -21,7 +25,10 @@ _SPACES = " \xa0\u202f'\u2019"
 _LONGEST_NUMBER = 400
 _DRESSED_NUMBER = re.compile(r"[^\w.,]{0,4}+\d[\d.,\s]*+[^\w.,]{0,4}+")
 _WHOLE = re.compile(r"-?\d++(\.0)?")
-_SAMPLE = 50
+_SAMPLE = 200
+_ODD_CELLS_SHOWN = 3
+_FEW = 20
+"""One cell in so many, or fewer."""
 _FLOAT_DIGITS = 19
 """As many as any program prints of a float."""
 
@@ -44,10 +51,14 @@ _PLAIN = {mark: str.maketrans(f"{mark}\u2212", ".-", thousands + _SPACES) for ma
 
 
 class Spelling(NamedTuple):
-    """What the user has said about how the file writes things."""
+    """How a file writes things: what the user has said, and what the whole file shows."""
 
     decimal: str | None = None
     date_format: str | None = None
+    marks_shown: frozenset[str] = frozenset()
+    """The decimal marks that the file's own columns show."""
+    is_all_text: bool = False
+    """A column is text unless its header says otherwise."""
 
 
 class Typed(NamedTuple):
@@ -62,25 +73,43 @@ class Misfit(FileFault):
 
 
 class Column:
-    def __init__(self, table: Table, name: str, spelling: Spelling) -> None:
-        self.name, self.cells, self._table, self._spelling = name, table.columns[name], table, spelling
+    def __init__(self, table: Table, name: str, spelling: Spelling, options: Mapping[str, str] = {}) -> None:
+        """`options` are those of a typed header."""
+        self.name, self.cells = name, table.columns[name]
+        self._table, self._spelling, self._options = table, spelling, options
 
     def inferred(self, *, is_key: bool = False) -> Typed:
         """The narrowest type that all cells fit. A key is never a float, or `1.1` and `1.10` would be one node."""
+        if self._spelling.is_all_text:
+            return self.read_as("string")
         if self._filled and not (is_key and self._markers):
             if all(cell.lower() in _FLAGS for cell in self._filled):
                 return self.read_as("boolean")
             may_be_numbers = not is_key or all(map(_WHOLE.fullmatch, self._filled))
             if may_be_numbers and (numbers := self._numbers(loose=False)):
-                kind = "float" if not is_key and any(is_float for _, is_float in numbers.values()) else "integer"
-                values = {cell: _exact(number, is_float, kind) for cell, (number, is_float) in numbers.items()}
-                if None not in values.values():
-                    typed = self._typed(kind, values)
-                    notes = filter(None, (typed.note, self._merged_spellings(values)))
-                    return typed._replace(note=" ".join(notes) or None)
+                if typed := self._as_numbers(numbers, is_key):
+                    return typed
             elif days := self._days():
-                return self._temporals(self._kind_of_time(), days)
-        return Typed("string", [cell or None for cell in self.cells], self._why_text())
+                typed = self._temporals(self._kind_of_time(), days)
+                has_time = self._why_wider(typed.type, lambda cell: self._stamps[cell].nanoseconds is not None)
+                return typed._replace(note=_notes(typed.note, has_time))
+        return Typed("string", [cell or None for cell in self.cells], _notes(self._why_text(), self._kept_markers()))
+
+    def _as_numbers(self, numbers: Mapping[str, tuple[Decimal, bool]], is_key: bool) -> Typed | None:
+        """None if some cell would be rounded."""
+        kind = "float" if not is_key and any(is_float for _, is_float in numbers.values()) else "integer"
+        values = {cell: _exact(number, is_float, kind) for cell, (number, is_float) in numbers.items()}
+        if None in values.values():
+            return None
+        typed = self._typed(kind, values)
+        has_fraction = self._why_wider(kind, lambda cell: numbers[cell][1]) if kind == "float" else None
+        return typed._replace(note=_notes(typed.note, self._merged_spellings(values), has_fraction))
+
+    def clear_mark(self) -> str | None:
+        """The decimal mark, if the column is numbers that have a point or a comma and that only one mark can read."""
+        marks = [mark for mark in ".," if all(_shape(cell, mark, loose=False) for cell in self._filled)]
+        is_telling = len(marks) == 1 and any("." in cell or "," in cell for cell in self._filled)
+        return marks[0] if is_telling else None
 
     def _merged_spellings(self, values: Mapping[str, Any]) -> str | None:
         """A note on `3.1` beside `3.10`, which are mostly one price, but may be two versions."""
@@ -94,6 +123,12 @@ class Column:
         """Raises a Misfit that names the first cell of another type. `007` is a number only if `loose`."""
         if kind == "string":
             return Typed(kind, [cell or None for cell in self.cells])
+        if kind.endswith("[]"):
+            return self._lists(kind)
+        if kind in csv_values.READERS:
+            return self._typed(kind, {cell: csv_values.READERS[kind](cell, self._options) for cell in self._filled})
+        if kind == "datetime" and ("timezone" in self._options or any("[" in cell for cell in self._filled)):
+            return self._typed(kind, {cell: csv_values.zoned_datetime(cell, self._options) for cell in self._filled})
         if kind == "boolean":
             return self._typed(kind, {cell: _LOOSE_FLAGS.get(cell.lower()) for cell in self._filled})
         if kind in TEMPORAL_TYPES:
@@ -101,9 +136,20 @@ class Column:
         numbers = self._numbers(loose=loose, whole=kind == "integer") or self._some_numbers(loose)
         return self._typed(kind, {cell: _exact(*number, kind) for cell, number in numbers.items()})
 
+    def _lists(self, kind: str) -> Typed:
+        """The items of all cells are read as one column."""
+        lists = list(map(csv_values.items_in, self.cells))
+        lines = [line for line, items in zip(self._table.lines, lists, strict=True) for _ in items]
+        flat = self._table._replace(columns={self.name: list(chain.from_iterable(lists))}, lines=lines)
+        values = Column(flat, self.name, self._spelling, self._options).read_as(kind.removesuffix("[]")).values
+        if None in values:
+            raise Misfit(lines[values.index(None)], f"A list in column '{self.name}' has an item without a value.")
+        read = iter(values)
+        return Typed(kind, [list(islice(read, len(items))) or None for items in lists])
+
     @cached_property
     def _markers(self) -> set[str]:
-        return {cell for cell in set(self.cells) if cell.lower() in _NO_VALUE}
+        return set(filter(looks_missing, set(self.cells)))
 
     @cached_property
     def _filled(self) -> list[str]:
@@ -130,14 +176,18 @@ class Column:
         marks = [mark for mark in given or ".," if all(_shape(cell, mark, loose) for cell in self._filled)]
         if not marks:
             return None
+        shown_elsewhere = self._spelling.marks_shown
+        if len(marks) == 2 and len(shown_elsewhere) == 1:  # a file has one decimal mark
+            (given,) = marks = list(shown_elsewhere)
         numbers = {cell: _number(cell, marks[0], loose) for cell in self._filled}
         odd = None if given else next((cell for cell in self._filled if not cell.lstrip("-+").isdigit()), None)
         if odd is None:
             return numbers
         with_comma = next((cell for cell in self._filled if "," in cell), None)
         has_floats = any(is_float for _, is_float in numbers.values())
-        if len(marks) == 2 and (with_comma or (delimiter == ";" and any("." in cell for cell in self._filled))):
-            if not whole or has_floats or delimiter == ";":
+        may_be_european = delimiter == ";" or "," in shown_elsewhere
+        if len(marks) == 2 and (with_comma or (may_be_european and any("." in cell for cell in self._filled))):
+            if not whole or has_floats or may_be_european:
                 cell = with_comma or next(cell for cell in self._filled if "." in cell)
                 problem = (
                     "may have a decimal mark or a thousands separator. Give the mark, as --decimal . or --decimal ,"
@@ -214,20 +264,70 @@ class Column:
         return self._typed(kind, {cell: csv_dates.temporal(stamp, days[stamp.day], kind) for cell, stamp in stamps})
 
     def _why_text(self) -> str | None:
-        """A note, if a reader would have taken the column for numbers or dates."""
-        sample = self._filled[:_SAMPLE]
-
-        def mostly(test: Callable[[str], object]) -> bool:
-            return 2 * sum(bool(test(cell)) for cell in sample) > len(sample)
-
-        kind = "date" if mostly(self._is_date) else "float" if mostly(_DRESSED_NUMBER.fullmatch) else None
-        try:
-            if kind:
-                self.read_as(kind)
-        except FileFault as fault:
-            reason = fault.problem.replace("a float.", "a plain number.").replace("a date.", "a date like the others.")
-            return f"Line {fault.line}: {reason} So the column is text."
+        """A note, if most cells are numbers, dates or booleans and a few make the column text."""
+        step = max(1, len(self.cells) // _SAMPLE)
+        sample = [cell for cell in self.cells[::step] if cell and cell not in self._markers]
+        tests: dict[str, Callable[[str], object]] = {
+            "a date like the others": self._is_date,
+            "true or false": lambda cell: cell.lower() in _FLAGS,
+            "a plain number": lambda cell: any(_shape(cell, mark, loose=False) for mark in ".,"),
+        }
+        for what, fits in tests.items():
+            if sample and 2 * sum(map(bool, map(fits, sample))) >= len(sample):
+                misfits = (cell for cell in dict.fromkeys(self.cells) if cell and not fits(cell))
+                return (
+                    self._because_of(list(islice(misfits, _ODD_CELLS_SHOWN)), f"not {what}", "text")
+                    or self._why_mixed()
+                )
+        if sample and 2 * sum(bool(_DRESSED_NUMBER.fullmatch(cell)) for cell in sample) > len(sample):
+            dressed = (cell for cell in self._filled if not any(_shape(cell, mark, loose=True) for mark in ".,"))
+            return self._because_of(list(islice(dressed, 1)), "not a plain number", "text")
         return None
+
+    def _why_mixed(self) -> str | None:
+        """For cells that are each a number or a date, though no one spelling reads them all."""
+        try:
+            self.read_as("date" if self._is_date(self._filled[0]) else "float")
+        except FileFault as fault:
+            return f"Line {fault.line}: {fault.problem.rstrip('.')} like the others. So the column is text."
+        return None
+
+    def _why_wider(self, kind: str, is_wide: Callable[[str], object]) -> str | None:
+        """A note, if a handful of cells give the column a wider type than all the others need."""
+        wide = set(filter(is_wide, self._filled))
+        count = sum(cell in wide for cell in self.cells)
+        if count * _FEW > sum(map(bool, self.cells)):
+            return None
+        return self._because_of([cell for cell in self._filled if cell in wide][:1], "unlike the others", kind)
+
+    def _because_of(self, cells: list[str], problem: str, kind: str) -> str | None:
+        if not cells:
+            return None
+        first, *others = (self._fault(cell, f"is {problem}") for cell in cells)
+        more = "".join(
+            f", nor is {shown(cell)} on line {fault.line}" for cell, fault in zip(cells[1:], others, strict=True)
+        )
+        return f"Line {first.line}: {first.problem}{more}. So the column is {kind}."
+
+    def _kept_markers(self) -> str | None:
+        if not self._markers:
+            return None
+        remedy = f"If it means no value, pass --missing {shlex.quote(min(self._markers))}."
+        texts = ", ".join(map(shown, sorted(self._markers)))
+        return f"In column '{self.name}', {texts} was kept as text. {remedy}"
+
+
+def decimal_marks(columns: Iterable[Column]) -> frozenset[str]:
+    """Those that these columns, which are all of one file, show beyond doubt."""
+    return frozenset(mark for column in columns if (mark := column.clear_mark()))
+
+
+def _notes(*notes: str | None) -> str | None:
+    return " ".join(filter(None, notes)) or None
+
+
+def looks_missing(cell: str) -> bool:
+    return cell.lower() in _NO_VALUE
 
 
 def _shape(cell: str, mark: str, loose: bool) -> re.Match[str] | None:

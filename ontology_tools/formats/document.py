@@ -24,16 +24,19 @@ class FileFault(DefinitionError):
         return f"line {self.line}: {self.problem}"
 
 
-def read_text(path: Path, max_bytes: int, remedy: str) -> str:
-    """`remedy` says how to save this kind of file as UTF-8."""
+def read_text(path: Path, max_bytes: int, remedy: str, encoding: str | None = None) -> str:
+    """`remedy` says what to do about a file in another encoding. Without one, it is UTF-8."""
     try:
         if (size := path.stat().st_size) > max_bytes:
             raise DefinitionError(f"{path} has {size:,} bytes, over the limit of {max_bytes:,}. Split it.")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding=encoding or "utf-8-sig")
     except OSError as error:
         raise DefinitionError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        raise FileFault(error.object.count(b"\n", 0, error.start) + 1, f"This is not UTF-8 text. {remedy}") from None
+    except LookupError:
+        raise DefinitionError(f"'{encoding}' is no encoding. Give one like cp1252, latin-1 or utf-16.") from None
+    except UnicodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
+        raise FileFault(line, f"This is not {encoding or 'UTF-8'} text. {remedy}") from None
 
 
 class Declaration(NamedTuple):

@@ -43,6 +43,23 @@ def plural(noun: str) -> str:
     return head + space + last
 
 
+def singular(noun: str) -> str:
+    """Only where `plural` would give the noun back, so `status` and `series` stay as they are."""
+    head, space, last = noun.rpartition(" ")
+    irregular = {many: single for single, many in _IRREGULAR.items()}
+    guesses = [
+        irregular.get(last),
+        re.sub("ies$", "y", last),
+        re.sub("(?<=ss|us|ch|sh)es$|(?<=[xz])es$", "", last),
+        last[:-1],
+    ]
+    if last in _UNCOUNTED or last.endswith(("ss", "us", "is")):
+        guesses = guesses[:1]
+    if last.endswith(("ovies", "ookies", "ouses", "aches")):
+        guesses = guesses[-1:]
+    return next((head + space + guess for guess in guesses if guess and plural(guess) == last and guess != last), noun)
+
+
 def one(noun: str) -> str:
     return f"{'an' if re.match(r'[aeioé]|u(?!ni|s[ae])', noun) else 'a'} {noun}"
 

@@ -36,7 +36,7 @@ def switch(engines: Engines, engine: str, *, mirror: str | None = None, progress
 
 
 def _checked_copy(source: Backend, target: Backend, progress: Progress) -> Copy:
-    migrations.prepare_for_copy(target)
+    migrations.make_constraints(target)  # the record of them comes with the graph
     try:
         copy = copy_graph(source, target, progress)
     except QueryError as error:

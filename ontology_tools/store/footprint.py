@@ -53,6 +53,10 @@ class Footprint:
     def holds(self, node_id: str) -> bool:
         return node_id in self.stored.members
 
+    def touches(self, node_id: str) -> bool:
+        """Whether deleting this node would take an edge of the catalog with it."""
+        return node_id in self._ends
+
     def has_changed(self, labels_written: Iterable[str]) -> bool:
         """Whether writes to data nodes have changed it since it was read, as when a `Tool` gains a query."""
         if not any(map(is_catalog_label, labels_written)):
@@ -75,3 +79,7 @@ class Footprint:
     @cached_property
     def _edge_counts(self) -> Counter[str]:
         return Counter(edge.type for edge in self.stored.content().edges.values())
+
+    @cached_property
+    def _ends(self) -> set[str]:
+        return {end for edge in self.stored.content().edges.values() for end in (edge.start, edge.end)}

@@ -16,6 +16,7 @@ from ontology_tools.errors import BackendError, ForbiddenError, QueryError
 from ontology_tools.shipped import shipped
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.stored import StoredCatalog
+from ontology_tools.syntax.effects import effects_of
 from ontology_tools.syntax.statements import split_statements
 
 Run = Callable[..., object]
@@ -54,12 +55,12 @@ def create_names(graph: Backend) -> None:
         )
 
 
-def prepare_for_copy(graph: Backend) -> None:
-    """Give an empty graph our constraints but no record of them, as the graph that is copied into it has its own."""
-    if traits_of(graph).has_schema:
-        migrate_outside_transaction(graph)
-        with graph.transaction() as transaction:
-            delete_records(transaction)
+def make_constraints(graph: Backend) -> None:
+    """Without a record that they were made, so that a graph which holds only data stays so."""
+    for path in _files().values() if traits_of(graph).has_schema else ():
+        for statement in split_statements(path.read_text(encoding="utf-8")):
+            if effects_of(statement.text).schema:
+                _run_statement(graph.write, path, statement.text)
 
 
 def count_records(graph: Reader) -> int:
@@ -99,7 +100,7 @@ def _run_statement(run: Run, path: Path, statement: str) -> None:
     try:
         retrying(attempt, _PATIENCE)
     except ForbiddenError as error:
-        raise BackendError(
+        raise ForbiddenError(
             f"{error} This graph must be prepared before its first load, which takes the right to create "
             "constraints. Have an admin run `ontology-tools migrate` once."
         ) from error

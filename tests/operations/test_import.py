@@ -1,4 +1,5 @@
 import json
+import re
 from functools import partial
 
 import pytest
@@ -42,7 +43,8 @@ def test_linked_files_become_a_graph_and_a_second_run_writes_nothing(registry, t
     monkeypatch.setattr(upserts, "_BATCH", 1)
     take(registry, COMPANIES, "Company", "code")
     report = take(registry, PEOPLE, links=LINKS)
-    assert (report.added, report.links_added, report.notes) == (2, 3, [])
+    assert (report.added, report.links_added) == (2, 3)
+    assert report.notes == ([":Person(id) got an index."] if backend_of(registry).engine == "neo4j" else [])
     assert report.types == {"id": "integer", "name": "string", "born": "date", "score": "float"}
     assert people(registry) == [
         {"id": 1, "name": "Ann", "born": "1985-03-24", "score": 10.0},
@@ -190,7 +192,39 @@ def test_the_command(tmp_path):
         "unchanged": 0,
         "links_added": 1,
         "links_removed": 0,
+        "removed": 0,
+        "links_updated": 0,
         "types": {"id": "integer", "zip": "string", "since": "date"},
     }
     assert "Writing to .ontology-tools" in done.stderr
     assert "above the header on line 2" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("id;amount\n1;10\n2;20\n3;5\nSumme;36\n", r'Line 5: "Summe" in column .id.'),
+        ("id,amount\n1,10\nWest Total,10\n2,20\n3,5\n", r'Line 3: "West Total"'),
+        ("id,amount\nWest,10\nEast,20\nNorth,5.5\nAll regions,35.5\n", r'Line 5: "All regions" holds the sums'),
+        ("id,amount\nWest,10\nEast,20\nSource: ONS,\n", r'Line 4: "Source: ONS" stands alone'),
+        ("id,n\n" + "".join(f"{n},{n}\n" for n in range(30)) + "30,1.5\n", r'Line 32: "1.5".*So the column is float'),
+        ("id,region\n1,NULL\n2,Sud\n", "kept as text. If it means no value, pass --missing NULL"),
+    ],
+)
+def test_what_may_be_a_misreading_gets_a_note(embedded, take, text, note):
+    assert re.search(note, " ".join(take(embedded, text).notes))
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("id\tqty\tprice\n1\t1.200\t3,50\n2\t12.500\t4,25\n", {"id": 2, "qty": 12500, "price": 4.25}),
+        ("id,day\n1,4 Sept 2025\n2,5 Oct 2025\n", {"id": 2, "day": "2025-10-05"}),
+        ("\ufeffid,name\n1,a\n\ufeffid,name\n2,b\n", {"id": 2, "name": "b"}),
+        ('id,"Unit\nprice"\n2,3\n', {"id": 2, "Unit price": 3}),
+    ],
+    ids=["one decimal mark", "Sept", "joined files", "a wrapped header"],
+)
+def test_the_whole_file_is_read_as_it_is_meant(embedded, take, text, last):
+    take(embedded, text)
+    assert repr(sorted(people(embedded)[-1].items())) == repr(sorted(last.items()))

@@ -34,9 +34,11 @@ def imported(folder, graph, size, edges_each):
     write_exports(folder, f"Person{size}", size, edges_each)
     command = [sys.executable, "-m", "ontology_tools", "import", folder / "import.yaml", "--graph", graph, "--json"]
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(process.stderr.read().decode())
     counts = json.load(process.stdout)
-    _, _, usage = os.wait4(process.pid, 0)
     if (counts["added"], counts["links_added"]) != (size, size * edges_each):
         sys.exit(f"Not all of {size:,} rows were imported.")
     return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -45,7 +47,7 @@ def imported(folder, graph, size, edges_each):
 def report_growth(what, small, large):
     for measure, unit, low, high in zip(("time", "memory"), ("s", "MB"), small, large, strict=True):
         detail = f"{high:.1f} {unit} against {low:.1f} {unit}"
-        report(f"{what}: {measure} for ten times the rows", high / low, at_most=12, detail=detail)
+        report(f"{what}: {measure} for {LARGE:,} nodes over {SMALL:,}", high / low, at_most=12, detail=detail)
 
 
 def report_lookups(registry):
@@ -62,12 +64,12 @@ def main():
     with running_neo4j(LTS, quick=False) as server, tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         small, large = (imported(folder, folder / f"graph{size}", size, 1) for size in (SMALL, LARGE))
-        report_growth(f"Embedded, up to {LARGE:,} nodes and as many edges", small, large)
+        report_growth("Embedded, one edge a node", small, large)
 
         os.environ["NEO4J_USERNAME"], os.environ["NEO4J_PASSWORD"] = server.auth
         with ToolRegistry(server.uri) as registry:
             _, small, large = (imported(folder, server.uri, size, 10) for size in (WARM_UP, SMALL, LARGE))
-            report_growth(f"Neo4j, up to {LARGE:,} nodes and {10 * LARGE:,} edges", small, large)
+            report_growth("Neo4j, ten edges a node", small, large)
             report_lookups(registry)
 
 

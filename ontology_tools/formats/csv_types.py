@@ -13,6 +13,7 @@ from ontology_tools.catalog.coercion import TEMPORAL_TYPES, shown
 from ontology_tools.formats import csv_dates, csv_values
 from ontology_tools.formats.csv_file import Table
 from ontology_tools.formats.document import FileFault
+from ontology_tools.language.english import words
 
 TYPES = ("string", "integer", "float", "boolean", *TEMPORAL_TYPES)
 """Those that cells can be recognised as."""
@@ -25,6 +26,7 @@ _SPACES = " \xa0\u202f'\u2019"
 _LONGEST_NUMBER = 400
 _DRESSED_NUMBER = re.compile(r"[^\w.,]{0,4}+\d[\d.,\s]*+[^\w.,]{0,4}+")
 _WHOLE = re.compile(r"-?\d++(\.0)?")
+_YEAR_1950, _YEAR_2070 = 18264, 62094
 _SAMPLE = 200
 _ODD_CELLS_SHOWN = 3
 _FEW = 20
@@ -103,7 +105,17 @@ class Column:
             return None
         typed = self._typed(kind, values)
         has_fraction = self._why_wider(kind, lambda cell: numbers[cell][1]) if kind == "float" else None
-        return typed._replace(note=_notes(typed.note, self._merged_spellings(values), has_fraction))
+        return typed._replace(
+            note=_notes(typed.note, self._merged_spellings(values), has_fraction, self._serials(values))
+        )
+
+    def _serials(self, values: Mapping[str, Any]) -> str | None:
+        """A note on dates that a spreadsheet has saved as its count of days."""
+        if {"date", "day"}.isdisjoint(words(self.name).split()):
+            return None
+        if not all(_YEAR_1950 <= value <= _YEAR_2070 for value in values.values()):
+            return None
+        return f"Column '{self.name}' may hold a spreadsheet's serial numbers. If so, format it as dates first."
 
     def clear_mark(self) -> str | None:
         """The decimal mark, if the column is numbers that have a point or a comma and that only one mark can read."""

@@ -208,6 +208,7 @@ def test_the_command(tmp_path):
         ("id,amount\nWest,10\nEast,20\nNorth,5.5\nAll regions,35.5\n", r'Line 5: "All regions" holds the sums'),
         ("id,amount\nWest,10\nEast,20\nSource: ONS,\n", r'Line 4: "Source: ONS" stands alone'),
         ("id,n\n" + "".join(f"{n},{n}\n" for n in range(30)) + "30,1.5\n", r'Line 32: "1.5".*So the column is float'),
+        ("id,OrderDate\n1,45904\n2,45730\n", "serial numbers"),
         ("id,region\n1,NULL\n2,Sud\n", "kept as text. If it means no value, pass --missing NULL"),
     ],
 )

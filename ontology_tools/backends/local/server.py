@@ -17,7 +17,8 @@ from ontology_tools.backends.local.jars import PINNED, Release
 from ontology_tools.errors import BackendError
 
 USER = "neo4j"
-DEFAULT_MEMORY = 2 * 2**30
+DEFAULT_MEMORY = 4 * 2**30
+"""A ceiling, which one transaction of a million edges nearly reaches."""
 _LONGEST_START, _LONGEST_STOP = 600, 60
 _HASH_ROUNDS = 1024
 _SETTINGS = {

@@ -66,7 +66,13 @@ def _refusal(failure: exceptions.Neo4jError, location: str, bounds: Bounds) -> O
     if ".Security." in code or ".Database." in code:
         kind = ForbiddenError if code.endswith(".Forbidden") else BackendError
         return kind(f"Neo4j at {location} refused: {message.splitlines()[0]}")
-    return QueryError(message, reason=code, may_retry=failure.is_retryable() and "Memory" not in code)
+    if "Memory" in code:
+        return QueryError(
+            f"Neo4j ran out of memory, and rolled back: {message.splitlines()[0].rstrip('.')}. Do less at once, "
+            "or give it more. For a folder, that is: ontology-tools engine neo4j --memory-limit MB",
+            reason=code,
+        )
+    return QueryError(message, reason=code, may_retry=failure.is_retryable())
 
 
 def _cannot_reach(failure: DriverFailure, location: str) -> str:

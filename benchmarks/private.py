@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -61,13 +62,13 @@ def servers_in(folder):
     return [process for process in psutil.process_iter() if any(server.is_of(home, process) for home in homes)]
 
 
-def kill_during_switch(folder, chance, first_number):
+def kill_during_switch(folder, chance, first_number, usual_seconds):
     """Gives the writes that were acknowledged meanwhile."""
     other = "graphforge" if Engines(folder).status().engine == "neo4j" else "neo4j"
     writer = subprocess.Popen([sys.executable, "-c", WRITER, folder, str(first_number)], stdout=subprocess.PIPE)
     acknowledged = [writer.stdout.readline()]
     switcher = subprocess.Popen([sys.executable, "-m", "ontology_tools", "engine", other, "--graph", folder], stdout=2)
-    time.sleep(chance.uniform(0, 9))
+    time.sleep(usual_seconds[other] * chance.triangular(0, 1.5, 1))  # mostly around the moment of publishing
     victims = [switcher, writer]
     if chance.random() < 0.5:  # as a power cut would, but for the disk's cache
         with suppress(psutil.Error):
@@ -86,8 +87,11 @@ def kills(folder):
     chance, acknowledged, faults, engines = random.Random(1), set(), 0, []
     with ToolRegistry(folder) as registry:
         before = shop()
+    usual_seconds = {
+        engine: seconds(partial(succeeding, "engine", engine, "--graph", folder)) for engine in ("graphforge", "neo4j")
+    }
     for number in range(KILLS):
-        acknowledged |= kill_during_switch(folder, chance, number * 10**6)
+        acknowledged |= kill_during_switch(folder, chance, number * 10**6, usual_seconds)
         engines.append(Engines(folder).status().engine)
         with ToolRegistry(folder) as registry:
             pairs = [row["n"] for row in registry.query("MATCH (a:Half)-[:OF]->() RETURN a.n AS n").rows]

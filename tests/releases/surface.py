@@ -106,11 +106,13 @@ def adapter_signatures():
 
 
 def command_options():
-    def form(option):
-        return "flag" if getattr(option, "is_flag", False) else "repeatable" if option.multiple else "value"
+    def forms(option):
+        return ["flag"] if getattr(option, "is_flag", False) else ["value"] + ["repeatable"] * option.multiple
 
     return {
-        f"command {name}": sorted(f"{word} ({form(option)})" for option in command.params for word in option.opts)
+        f"command {name}": sorted(
+            f"{word} ({form})" for option in command.params for word in option.opts for form in forms(option)
+        )
         for name, command in get_command(app).commands.items()
     }
 

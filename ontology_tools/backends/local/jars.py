@@ -13,7 +13,7 @@ from typing import NamedTuple
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from ontology_tools.backends.local.layout import NEO4J_VERSION
+from ontology_tools.backends.local.layout import SERVER_VERSION
 from ontology_tools.errors import BackendError, missing_extra
 from ontology_tools.progress import Progress, silent
 
@@ -56,7 +56,7 @@ class Release(NamedTuple):
         return [jar for jar in self.jars() if _size(self.path_of(jar)) != jar.size]
 
 
-PINNED = Release(NEO4J_VERSION, Path(__file__).with_name("jars.txt"))
+PINNED = Release(SERVER_VERSION, Path(__file__).with_name("jars.txt"))
 
 
 def require_extra() -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.errors import BackendError
 
-NEO4J_VERSION = "5.26.30"
+SERVER_VERSION = "5.26.30"
 _FORMAT, _FORMAT_VERSION = "ontology-tools-neo4j", 1
 _PREFIX = "neo4j-"
 
@@ -33,10 +33,10 @@ def _home_in(folder: Path, head: bytes) -> Path:
         raise BackendError(
             f"The graph in {folder} is damaged: CURRENT cannot be read. Restore it from a backup."
         ) from None
-    if found != (_FORMAT_VERSION, NEO4J_VERSION):
+    if found != (_FORMAT_VERSION, SERVER_VERSION):
         raise BackendError(
             f"The graph in {folder} is kept by Neo4j {found[1]} in format {found[0]}, and this release runs Neo4j "
-            f"{NEO4J_VERSION} with format {_FORMAT_VERSION}. Upgrade ontology-tools. Nothing was changed."
+            f"{SERVER_VERSION} with format {_FORMAT_VERSION}. Upgrade ontology-tools. Nothing was changed."
         )
     return folder.resolve() / "generations" / name
 
@@ -51,7 +51,7 @@ def all_homes(folder: Folder) -> list[Path]:
 
 
 def head_naming(home: Path) -> bytes:
-    fields = {"format": _FORMAT, "format_version": _FORMAT_VERSION, "engine": "neo4j", "engine_version": NEO4J_VERSION}
+    fields = {"format": _FORMAT, "format_version": _FORMAT_VERSION, "engine": "neo4j", "engine_version": SERVER_VERSION}
     return json.dumps(fields | {"generation_uuid": home.name}).encode() + b"\n"
 
 

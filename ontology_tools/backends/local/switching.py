@@ -53,7 +53,7 @@ class Engines:
         if home is None:
             return Status("graphforge", "0.5.2", running=False)
         url = sharing.running_url(home)
-        return Status("neo4j", layout.NEO4J_VERSION, bool(url), url, home / "password", sharing.memory_of(home))
+        return Status("neo4j", layout.SERVER_VERSION, bool(url), url, home / "password", sharing.memory_of(home))
 
     def stop(self) -> bool:
         """Whether a server was running."""

@@ -8,8 +8,8 @@ from dataclasses import replace
 from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES, TYPES
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.schema import Schema
-from ontology_tools.syntax.patterns import Patterns, PropertyUse, matching_brackets, patterns_of
-from ontology_tools.syntax.tokens import Kind, tokenize
+from ontology_tools.syntax.patterns import Patterns, PropertyUse, patterns_of
+from ontology_tools.syntax.tokens import Kind, matching_brackets, tokenize
 
 _ORDERING = {"<", ">", "<=", ">="}
 _COMPARISON = _ORDERING | {"=", "<>", "!="}

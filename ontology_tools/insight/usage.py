@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ontology_tools.syntax.patterns import Patterns, matching_brackets, patterns_of
-from ontology_tools.syntax.tokens import Kind
+from ontology_tools.syntax.patterns import Patterns, patterns_of
+from ontology_tools.syntax.tokens import Kind, matching_brackets
 
 WHOLE = ""
 """In place of a property: the node itself, or its engine's id."""

@@ -18,8 +18,7 @@ from ontology_tools.progress import Progress, silent
 from ontology_tools.store import CatalogStore
 from ontology_tools.store.stored import name_of
 from ontology_tools.store.writing import has_drifted
-from ontology_tools.syntax.patterns import matching_brackets
-from ontology_tools.syntax.tokens import tokenize
+from ontology_tools.syntax.tokens import matching_brackets, tokenize
 
 _SEVERITIES = ("error", "warning", "note")
 

@@ -38,7 +38,7 @@ _CONTAINED_ROUTINES = re.compile(
 )
 # Most queries hold none of these, and so need no tokens: that keeps a large catalog quick to open.
 _SUSPECT = re.compile(
-    rf"\b(?:{'|'.join(sorted(_ADDING | _DESTROYING | _ADMINISTERING))}|LOAD|CALL)\b|\.\s*\w+\s*\(|[`\\/]"
+    rf"\b(?:{'|'.join(sorted(_ADDING | _DESTROYING | _ADMINISTERING))}|LOAD|CALL)\b|\.\s*\w+\s*\(|[`\\/]|\bS['\"]"
 )
 _WELL_FORMED = re.compile(r"""(?:=~|[-+*%^=<>()\[\]{},.:;|&!?$]|[\w\s]++|'[^']*+'|"[^"]*+")*+""")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ontology_tools.syntax.tokens import Kind, Token, tokenize
+from ontology_tools.syntax.tokens import Kind, Token, matching_brackets, tokenize
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _PATTERN_CLAUSES = ("MATCH", "CREATE", "MERGE", "INSERT")
@@ -84,17 +84,6 @@ def patterns_of(query: str) -> Patterns:
             if owner.kind is Kind.NAME and found.at(index - 2).tag != ".":
                 found.properties.append(PropertyUse(owner.name, found.at(index + 1).name, index - 1, index + 1, False))
     return found
-
-
-def matching_brackets(tokens: list[Token]) -> dict[int, int]:
-    """The index of each opening bracket to that of its closing one. Unmatched ones are absent."""
-    partner, unclosed = {}, []
-    for index, token in enumerate(tokens):
-        if token.tag in _CLOSERS:
-            unclosed.append(index)
-        elif unclosed and token.tag == _CLOSERS[tokens[unclosed[-1]].tag]:
-            partner[unclosed.pop()] = index
-    return partner
 
 
 def _read_chain(found: Patterns, partner: dict[int, int], index: int, seen: set[int], in_pattern: bool) -> None:

@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ontology_tools.errors import QueryError
-from ontology_tools.syntax.tokens import tokenize
+from ontology_tools.syntax.tokens import scan
 
 
 class Statement(NamedTuple):
@@ -16,7 +16,7 @@ class Statement(NamedTuple):
 def split_statements(text: str) -> list[Statement]:
     statements = []
     line, counted_to = 1, 0
-    for is_separator, group in groupby(tokenize(text), key=lambda token: token.tag == ";"):
+    for is_separator, group in groupby(scan(text), key=lambda token: token.tag == ";"):
         if not is_separator:
             tokens = list(group)
             line += text.count("\n", counted_to, tokens[0].start)

@@ -35,27 +35,30 @@ class Token(NamedTuple):
     @property
     def name(self) -> str:
         """A name or parameter without its `$` and backticks."""
-        text = self.text.removeprefix("$")
+        text = self.text.removeprefix("$").lstrip()
         return text[1:-1].replace("``", "`") if text.startswith("`") else text
 
 
 _TOKEN = re.compile(
     r"""\s*+(?:
-      (?P<word>[^\W\d]\w*+)
+      (?P<template>[sS]['"])
+    | (?P<word>[^\W\d]\w*+)
     | (?P<comment>//[^\r\n]*+|/\*.*?\*/)
     | (?P<string>'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")
     | (?P<quoted>(?:`[^`]*+`)++)
     | (?P<number>0[xo]\w++|(?:\d[\d_]*+(?:\.\d[\d_]*+)?|\.\d[\d_]*+)(?:[eE][+-]?\d++)?)
-    | (?P<parameter>\$(?:\w++|(?:`[^`]*+`)++))
+    | (?P<parameter>\$\s*+(?!(?i:all|any)\s*+\()(?:\w++|(?:`[^`]*+`)++))  # $all(...) is a dynamic label
     | (?P<symbol><>|<=|>=|=~|!=|\+=|\.\.|::|\|\||/(?!\*)|[-+*%^=<>()\[\]{},.:;|&!?$])
     | (?P<stray>.)
     | \Z)""",
     re.VERBOSE | re.DOTALL,
 )
+_TEMPLATE_TEXT = {quote: re.compile(rf"(?:[^{quote}{{\\]++|\\.)*+[{quote}{{]", re.DOTALL) for quote in "'\""}
 # Neo4j decodes \uXXXX before it reads tokens, so these could end a string or comment unseen.
-_ESCAPE = re.compile(r"\\\\|\\u+00(22|27|5c|60|0a|0d|2a|2f)", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\\\|\\u+00(22|27|5c|60|0a|0d|2a|2f|7b)", re.IGNORECASE)
 _UNCLOSED = {"'": "string", '"': "string", "`": "quoted name", "/": "comment"}
 _KINDS = {"string": Kind.STRING, "quoted": Kind.NAME, "number": Kind.NUMBER, "parameter": Kind.PARAMETER}
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 def _words(text: str) -> frozenset[str]:
@@ -78,7 +81,7 @@ _START = Token(Kind.SYMBOL, "", 0)
 
 def tokenize(text: str) -> list[Token]:
     """The tokens of `text`, without white space and comments. Takes time linear in its length."""
-    tokens = _scan(text)
+    tokens = scan(text)
     brackets: list[str] = []
     wants_operand = is_label = False
     previous = _START
@@ -120,40 +123,71 @@ def _acts_as_keyword(word: str, previous: str, following: str, wants_operand: bo
     )
 
 
-def _scan(text: str) -> list[Token]:
-    tokens = []
-    for match in _TOKEN.finditer(text):
-        group = match.lastgroup
-        if group is None:
-            break
+def scan(text: str) -> list[Token]:
+    """As `tokenize`, but every word is a NAME.
+
+    Cypher 25's template `s"a{x}b"` comes as the strings `s"a{` and `}b"`, around the tokens of its expression.
+    """
+    tokens: list[Token] = []
+    awaiting_brace: list[str] = []  # the quote of each template that we are in, and each `{` inside one
+    matches = _TOKEN.finditer(text)
+    while group := (match := next(matches)).lastgroup:
         lexeme, start = match[group], match.start(group)
         if group == "word":
             tokens.append(Token(Kind.NAME, lexeme, start))
+        elif group == "template" or (lexeme == "}" and awaiting_brace and awaiting_brace[-1] != "{"):
+            quote = lexeme[1] if group == "template" else awaiting_brace.pop()
+            piece = _template_piece(text, match, quote)
+            tokens.append(piece)
+            if piece.text.endswith("{"):
+                awaiting_brace.append(quote)
+            matches = _TOKEN.finditer(text, piece.end)
         elif group == "symbol":
             tokens.append(Token(Kind.SYMBOL, lexeme, start, lexeme))
+            if awaiting_brace and lexeme == "{":
+                awaiting_brace.append("{")
+            elif awaiting_brace and lexeme == "}":
+                awaiting_brace.pop()
         elif group == "stray":
             raise _stray(text, start)
         else:
             if "\\" in lexeme:
-                _refuse_hidden_ending(text, lexeme, start)
+                endings = "\r\n*/" if group == "comment" else lexeme[-1] + "\\"
+                _refuse_hidden_ending(text, lexeme, start, endings)
             if group != "comment":
                 tokens.append(Token(_KINDS[group], lexeme, start))
     return tokens
 
 
-def _refuse_hidden_ending(text: str, lexeme: str, start: int) -> None:
-    endings = "\r\n*/" if lexeme[0] == "/" else lexeme.removeprefix("$")[0] + "\\"
-    for escape in _ESCAPE.finditer(lexeme):
-        if escape[1] and (character := chr(int(escape[1], 16))) in endings:
-            problem = f"Neo4j reads {escape[0]} as {character!r} before anything else. Write the character itself."
+def _template_piece(text: str, opening: re.Match[str], quote: str) -> Token:
+    """From the `s"` or the `}` that was just found, to the next `{` or the closing quote."""
+    start = opening.end() - len(opening[0].lstrip())
+    rest = _TEMPLATE_TEXT[quote].match(text, opening.end())
+    if not rest:
+        raise _never_ends(text, start, "string")
+    _refuse_hidden_ending(text, rest[0], start, quote + "{\\")
+    return Token(Kind.STRING, text[start : rest.end()], start)
+
+
+def _refuse_hidden_ending(text: str, lexeme: str, start: int, endings: str) -> None:
+    codes = [escape for escape in _ESCAPE.finditer(lexeme) if escape[1]]
+    for code in codes:
+        character = chr(int(code[1], 16))
+        if character in endings:
+            problem = f"Neo4j reads {code[0]} as {character!r} before anything else. Write the character itself."
             raise CypherTextError(problem, line_of(text, start))
+
+
+def _never_ends(text: str, start: int, what: str) -> "CypherTextError":
+    problem = f"A {what} starts at {text[start : start + 20]!r} and never ends. Close it."
+    return CypherTextError(problem, line_of(text, start))
 
 
 def _stray(text: str, start: int) -> "CypherTextError":
     character = text[start]
     if character in _UNCLOSED:
-        problem = f"A {_UNCLOSED[character]} starts at {text[start : start + 20]!r} and never ends. Close it."
-    elif character in "\u2018\u2019\u201c\u201d":
+        return _never_ends(text, start, _UNCLOSED[character])
+    if character in "\u2018\u2019\u201c\u201d":
         problem = f"{character} is a typographic quote. Use a straight one: ' or \"."
     else:
         problem = f"The character {character!r} has no meaning in Cypher. Remove it, or quote the text that holds it."
@@ -161,7 +195,7 @@ def _stray(text: str, start: int) -> "CypherTextError":
 
 
 class CypherTextError(QueryError):
-    """Text that cannot be split into tokens."""
+    """A fault at one place in the text."""
 
     def __init__(self, problem: str, line: int) -> None:
         super().__init__(problem, line)
@@ -173,6 +207,22 @@ class CypherTextError(QueryError):
 
 def line_of(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+def parameters_in(tokens: list[Token]) -> list[str]:
+    """Their names, each once, in the order of the text."""
+    return list(dict.fromkeys(token.name for token in tokens if token.kind is Kind.PARAMETER))
+
+
+def matching_brackets(tokens: list[Token]) -> dict[int, int]:
+    """The index of each opening bracket to that of its closing one. Unmatched ones are absent."""
+    partner, unclosed = {}, []
+    for index, token in enumerate(tokens):
+        if token.tag in _CLOSERS:
+            unclosed.append(index)
+        elif unclosed and token.tag == _CLOSERS[tokens[unclosed[-1]].tag]:
+            partner[unclosed.pop()] = index
+    return partner
 
 
 def quote_name(name: str) -> str:

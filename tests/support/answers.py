@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ontology_tools.backends.values import Edge, Node, Path
-from ontology_tools.syntax.patterns import matching_brackets, patterns_of
-from ontology_tools.syntax.tokens import quote_name, tokenize
+from ontology_tools.syntax.patterns import patterns_of
+from ontology_tools.syntax.tokens import matching_brackets, quote_name, tokenize
 
 _CLAUSES = {"MATCH", "OPTIONAL", "WITH", "RETURN", "UNWIND", "WHERE", "UNION", "CREATE", "MERGE", "SET", "DELETE"}
 # Lists whose order Cypher leaves open: these, and a collect() that does not directly follow an ORDER BY.

@@ -6,7 +6,7 @@ from ontology_tools.errors import QueryError
 from ontology_tools.syntax.effects import effects_of
 from ontology_tools.syntax.patterns import patterns_of
 from ontology_tools.syntax.statements import single_statement, split_statements
-from ontology_tools.syntax.tokens import quote_name, tokenize
+from ontology_tools.syntax.tokens import parameters_in, quote_name, tokenize
 
 
 @pytest.mark.parametrize(
@@ -126,3 +126,22 @@ def test_any_text_gives_tokens_or_our_error():
         assert all(text[token.start : token.end] == token.text for token in tokens)
         effects_of(text), patterns_of(text), split_statements(text)
     assert readable > 2000
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        ('s"a{$x}b"', ['s"a{', "$x", '}b"']),
+        ("S'{ {k: '}'}.k }{1}'", ["S'{", "{", "k", ":", "'}'", "}", ".", "k", "}{", "1", "}'"]),
+        ('s"{s\'{"x"}\'}" y', ['s"{', "s'{", '"x"', "}'", '}"', "y"]),
+        (r's"\{x\}"', [r's"\{x\}"']),
+        ("CONTAINS'{'", ["CONTAINS", "'{'"]),
+    ],
+)
+def test_a_template_shows_its_expressions(text, pieces):
+    assert [token.text for token in tokenize(text)] == pieces
+
+
+def test_parameters_are_told_from_dynamic_labels():
+    tokens = tokenize("MATCH (n:$all($a)&$any ($ b)&$(c)) RETURN $all, $`d e`, '$f', $a")
+    assert parameters_in(tokens) == ["a", "b", "all", "d e"]

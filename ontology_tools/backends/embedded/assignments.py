@@ -15,8 +15,8 @@ from ontology_tools.backends.embedded.engine import Row, result_types
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
 from ontology_tools.backends.embedded.storable import Family, family_of_type, family_of_value
 from ontology_tools.errors import QueryError
-from ontology_tools.syntax.patterns import Patterns, matching_brackets, patterns_of
-from ontology_tools.syntax.tokens import Kind, Token
+from ontology_tools.syntax.patterns import Patterns, patterns_of
+from ontology_tools.syntax.tokens import Kind, Token, matching_brackets
 
 _TEMPORAL_FUNCTIONS = {"date", "datetime", "localdatetime", "time", "localtime", "duration"}
 _LIST_FUNCTIONS = {"collect", "split", "range", "keys", "labels"}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ontology_tools.syntax.patterns import Patterns, matching_brackets
-from ontology_tools.syntax.tokens import Token, tokenize
+from ontology_tools.syntax.patterns import Patterns
+from ontology_tools.syntax.tokens import Token, matching_brackets, tokenize
 
 WRITING = frozenset({"CREATE", "MERGE", "ON", "SET", "REMOVE", "DELETE", "DETACH"})
 _OPENING = WRITING | {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL", "UNION"}

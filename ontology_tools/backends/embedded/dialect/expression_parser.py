@@ -16,8 +16,7 @@ from ontology_tools.backends.embedded.dialect.tree import (
     refusal,
 )
 from ontology_tools.errors import QueryError
-from ontology_tools.syntax.patterns import matching_brackets
-from ontology_tools.syntax.tokens import CypherTextError, Kind, Token, line_of
+from ontology_tools.syntax.tokens import CypherTextError, Kind, Token, line_of, matching_brackets
 
 _COMPARISONS = ("=", "<>", "<", ">", "<=", ">=")
 _NOT, _COMPARISON, _PREDICATE, _SIGN = 4, 5, 6, 10

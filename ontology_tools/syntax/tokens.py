@@ -74,7 +74,7 @@ _BEFORE_KEYWORD = _words("OPTIONAL DETACH NODETACH ORDER UNION ALL STARTS ENDS O
 _CLOSING = _words("END ASC ASCENDING DESC DESCENDING NULL TRUE FALSE FINISH")
 _OPERANDS = _words("NOT DISTINCT CASE NULL TRUE FALSE")
 _SUBQUERIES = _words("EXISTS COUNT COLLECT")
-_KEYWORDS = _BEFORE_OPERAND | _BEFORE_KEYWORD | _CLOSING | _SUBQUERIES
+KEYWORDS = _BEFORE_OPERAND | _BEFORE_KEYWORD | _CLOSING | _SUBQUERIES
 _FOLLOWS_A_NAME = frozenset([",", ")", "]", "}", ".", "=", ";", ""])
 _START = Token(Kind.SYMBOL, "", 0)
 
@@ -99,7 +99,7 @@ def tokenize(text: str) -> list[Token]:
         else:
             word = token.text.upper() if token.kind is Kind.NAME else ""
             following = tokens[index + 1].text if index + 1 < len(tokens) else ""
-            if word in _KEYWORDS and not is_label and _acts_as_keyword(word, previous.tag, following, wants_operand):
+            if word in KEYWORDS and not is_label and _acts_as_keyword(word, previous.tag, following, wants_operand):
                 token = tokens[index] = Token(Kind.KEYWORD, token.text, token.start, word)
             wants_operand = token.tag in _BEFORE_OPERAND and previous.tag != "ON"
             is_label = False
@@ -227,7 +227,7 @@ def matching_brackets(tokens: list[Token]) -> dict[int, int]:
 
 def quote_name(name: str) -> str:
     """A label, type, property or variable, written so that Cypher can only read it as that name."""
-    if name.isascii() and name.isidentifier() and name.upper() not in _KEYWORDS:
+    if name.isascii() and name.isidentifier() and name.upper() not in KEYWORDS:
         return name
     if not name or "\0" in name or "\\u" in name:
         raise QueryError(f"Cypher cannot spell the name {name!r}. Rename it.")

@@ -1,7 +1,8 @@
 """Neo4j's Cypher as GraphForge must be given it to answer the same, or a refusal that says why not.
 
-A statement is parsed, its names and types are resolved, the rules of `rules/` rewrite or refuse it, and it is
-written out again. That is done once for each text and set of parameter types; a call only fills in its values.
+A statement is parsed, refused if the engine lacks a part of it, and given types. Then the rules of `rules/` rewrite or
+refuse it, and it is written out again. That is done once for each text and set of parameter types; a call only fills in
+its values.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -9,17 +10,21 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.embedded.dialect import rules
+from ontology_tools.backends.embedded.dialect.building import Doubt, Program, refusal
 from ontology_tools.backends.embedded.dialect.failures import explain_failure
-from ontology_tools.backends.embedded.dialect.parser import parse
+from ontology_tools.backends.embedded.dialect.lacking import refuse_what_is_lacking
 from ontology_tools.backends.embedded.dialect.render import Text, render
 from ontology_tools.backends.embedded.dialect.resolve import resolve
 from ontology_tools.backends.embedded.dialect.rules.results import Read
 from ontology_tools.backends.embedded.dialect.rules.writes import as_reading
-from ontology_tools.backends.embedded.dialect.tree import TRUE, Clause, Doubt, Item, Variable, literal, refusal
-from ontology_tools.backends.embedded.dialect.types import Type, type_of
+from ontology_tools.backends.embedded.dialect.value_types import type_of
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.effects import effects_of
-from ontology_tools.syntax.tokens import Kind, Token, tokenize
+from ontology_tools.syntax.parser import GrammarError, parse
+from ontology_tools.syntax.scopes import bind
+from ontology_tools.syntax.tokens import parameters_in, scan
+from ontology_tools.syntax.tree import TRUE, Clause, Item, Query, Variable, literal
+from ontology_tools.syntax.types import Type
 
 __all__ = ["Translated", "explain_failure", "translate"]
 
@@ -89,23 +94,37 @@ def translate(query: str, parameters: Mapping[str, Any] | None = None) -> Transl
 class _Source:
     def __init__(self, query: str) -> None:
         self._query = query
-        self._tokens: list[Token] | None = tokenize(query)
-        self.schema = effects_of(" ".join(token.text for token in self._tokens[:4])).schema
-        self.parameters = tuple({token.name: 0 for token in self._tokens if token.kind is Kind.PARAMETER})
+        self.schema = effects_of(query).schema
+        self.parameters = parameters_in(scan(query)) if "$" in query else []
         self.plan = lru_cache(maxsize=32)(self._plan)
 
     def _plan(self, types: tuple[Type, ...]) -> _Plan:
-        tokens, self._tokens = self._tokens or tokenize(self._query), None  # too large to keep for every query
-        statement = parse(self._query, tokens)
-        resolve(statement, dict(zip(self.parameters, types, strict=True)))
-        rules.apply(statement, rules.RULES)
-        questions = [[guard] for guard in statement.guards]
-        for branch in statement.branches:
-            questions += ([*as_reading(branch[:at]), c] for at, c in enumerate(branch) if c.kind == "GUARD")
+        program = resolve(_runnable(self._query), dict(zip(self.parameters, types, strict=True)))
+        rules.apply(program, rules.RULES)
         found = Clause("RETURN", items=[Item(TRUE, Variable(""))], limit=literal(1))
-        guards = [(question[-1].parts[0].value, render([[*question, found]])) for question in questions]
-        branches = [[clause for clause in branch if clause.kind != "GUARD"] for branch in statement.branches]
-        return _Plan(render(branches, statement.union), statement.columns, guards, statement.repairs)
+        guards = [(question[-1].parts[0].value, render([[*question, found]])) for question in _questions(program)]
+        branches = [[clause for clause in branch if clause.kind != "GUARD"] for branch in program.branches]
+        return _Plan(render(branches, program.union), program.columns, guards, program.repairs)
+
+
+def _runnable(text: str) -> Query:
+    try:
+        query = parse(text)
+    except GrammarError as error:
+        problem = f"{error.problem.removesuffix('.')}; if it is valid Cypher, it needs Neo4j."
+        raise GrammarError(problem, error.line) from None
+    refuse_what_is_lacking(query)
+    return bind(query, spell_out_stars=True)
+
+
+def _questions(program: Program) -> list[list[Clause]]:
+    """Each guard, after the clauses that give it its rows."""
+    questions = [[guard] for guard in program.guards]
+    for branch in program.branches:
+        for index, clause in enumerate(branch):
+            if clause.kind == "GUARD":
+                questions.append([*as_reading(branch[:index]), clause])
+    return questions
 
 
 _remembered = lru_cache(maxsize=1024)(_Source)

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable
 
-from ontology_tools.backends.embedded.dialect.tree import AGGREGATES, NULL, Expr, Lookup, refusal
-from ontology_tools.backends.embedded.dialect.types import (
+from ontology_tools.backends.embedded.dialect.building import ParameterPath, refusal
+from ontology_tools.backends.embedded.dialect.value_types import either, list_of, map_of
+from ontology_tools.errors import QueryError
+from ontology_tools.syntax.tree import AGGREGATES, NULL, Expr
+from ontology_tools.syntax.types import (
     ANY,
     BOOLEAN,
     COUNT,
@@ -15,11 +18,7 @@ from ontology_tools.backends.embedded.dialect.types import (
     STRING,
     TEMPORALS,
     Type,
-    either,
-    list_of,
-    map_of,
 )
-from ontology_tools.errors import QueryError
 
 ARITHMETIC = frozenset({"+", "-", "*", "/", "%"})
 _SMALL = COUNT.or_null()
@@ -78,7 +77,8 @@ _REMEDIES = {
 
 def infer(expr: Expr) -> Expr:
     """The expression with its type, given that its arguments have theirs."""
-    if expr.op == "." and (field := _known_field(expr.args[0], expr.value)):
+    field = _known_field(expr.args[0], expr.value) if expr.op == "." else None
+    if field:
         return field
     if expr.op == "exists()":
         if [arg.op for arg in expr.args] != ["pattern"]:
@@ -95,7 +95,7 @@ def _known_field(owner: Expr, key: str) -> Expr | None:
         return dict(zip(owner.value, owner.args, strict=True)).get(key, NULL)
     if owner.op == "argument" and owner.type.kind == "map":
         kind = owner.type.field(key)
-        return NULL if kind.kind == "null" else Expr("argument", (), Lookup((*owner.value.path, key)), kind)
+        return NULL if kind.kind == "null" else Expr("argument", (), ParameterPath((*owner.value.path, key)), kind)
     return None
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from ontology_tools.backends.embedded.dialect.tree import Expr, text
+from ontology_tools.backends.embedded.dialect.building import text
+from ontology_tools.syntax.tree import Expr
 
 _PLANTED = {
     "overflow": "An integer in a calculation is too large for 64 bits, or close to it. Use toFloat() on it.",
@@ -70,7 +71,8 @@ def unless(failing: Expr, reason: str, value: Expr) -> Expr:
 
 def explain_failure(message: str) -> str:
     """What to tell the user when the engine fails or panics on a translated statement."""
-    if (planted := re.search(r"(?m)^\s*\(planted:(\w+)", message)) and planted[1] in _PLANTED:
+    planted = re.search(r"(?m)^\s*\(planted:(\w+)", message)
+    if planted and planted[1] in _PLANTED:
         return _PLANTED[planted[1]]
     said = " ".join(re.split("Valid fields are|This issue was likely", message)[0].split())[:300]
     for pattern, construct, remedy in _KNOWN:

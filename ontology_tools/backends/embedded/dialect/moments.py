@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from ontology_tools.backends.embedded.dialect.tree import UnfitValueError
+from ontology_tools.backends.embedded.dialect.building import UnfitValueError
 from ontology_tools.backends.values import Temporal, TemporalKind
 
 _DAY, _CLOCK = "[0-9]{4}-[0-9]{2}-[0-9]{2}", r"[0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,9})?)?"

@@ -2,7 +2,7 @@
 
 import re
 
-from ontology_tools.backends.embedded.dialect.tree import UnfitValueError
+from ontology_tools.backends.embedded.dialect.building import UnfitValueError
 
 _PIECE = re.compile(
     r"""\\Q(?P<quoted>.*?)(?:\\E|\Z)

@@ -4,20 +4,12 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ontology_tools.backends.embedded.dialect.building import Getter, UnfitValueError, refusal, text
 from ontology_tools.backends.embedded.dialect.moments import in_full
-from ontology_tools.backends.embedded.dialect.tree import (
-    TRUE,
-    Clause,
-    Expr,
-    Getter,
-    Item,
-    UnfitValueError,
-    Variable,
-    refusal,
-)
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import quote_name
+from ontology_tools.syntax.tree import TRUE, Clause, Expr, Item, Variable
 
 _GAP = "\0"
 """Marks where a value goes. Neither a name nor a written string can hold it."""
@@ -182,7 +174,7 @@ class _Writer:
                 whens = "".join(f" WHEN {when} THEN {then}" for when, then in zip(args[:-1:2], args[1::2], strict=True))
                 return f"(CASE{whens}{'' if args[-1] == 'null' else ' ELSE ' + args[-1]} END)"
             case ":" | "labelling":
-                labelled = args[0] + "".join(":" + quoted(name) for name in expr.value)
+                labelled = args[0] + "".join(":" + quoted(name) for name in expr.value.names)
                 return f"({labelled})" if expr.op == ":" else labelled
             case op if op.endswith("()"):
                 inside = "*" if op == "count()" and not args else "DISTINCT " * bool(expr.value) + ", ".join(args)
@@ -205,7 +197,7 @@ class _Writer:
 def _sorted_by_columns(clause: Clause) -> Clause:
     """The results of a RETURN go by their column names in its ORDER BY."""
     columns = {
-        item.variable.use: Expr("text", (), f"c{number}")
+        item.variable.use: text(f"c{number}")
         for number, item in enumerate(clause.items)
         if item.expr != item.variable.use or clause.distinct or clause.aggregates
     }

@@ -7,6 +7,7 @@ tests/backends/dialect/cases.py. A test fails for a rule that none of its cases 
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ontology_tools.backends.embedded.dialect.building import Program
 from ontology_tools.backends.embedded.dialect.rules import (
     arguments,
     choices,
@@ -18,10 +19,10 @@ from ontology_tools.backends.embedded.dialect.rules import (
     temporals,
     writes,
 )
-from ontology_tools.backends.embedded.dialect.rules.kit import ExpressionRule, StatementRule
-from ontology_tools.backends.embedded.dialect.tree import Expr, Statement
+from ontology_tools.backends.embedded.dialect.rules.kit import ExpressionRule, ProgramRule
+from ontology_tools.syntax.tree import Expr
 
-Rule = StatementRule | ExpressionRule
+Rule = ProgramRule | ExpressionRule
 
 RULES: Sequence[Rule] = (
     # On the statement as its author wrote it.
@@ -102,19 +103,19 @@ RULES: Sequence[Rule] = (
 )
 
 
-def apply(statement: Statement, rules: Sequence[Rule] = RULES) -> None:
+def apply(program: Program, rules: Sequence[Rule] = RULES) -> None:
     waiting: list[ExpressionRule] = []
     for rule in rules:
         if isinstance(rule, ExpressionRule):
             waiting.append(rule)
             continue
         if waiting:
-            _rewrite_expressions(statement, waiting)
+            _rewrite_expressions(program, waiting)
             waiting = []
-        rule(statement)
+        rule(program)
 
 
-def _rewrite_expressions(statement: Statement, rules: list[ExpressionRule]) -> None:
+def _rewrite_expressions(program: Program, rules: list[ExpressionRule]) -> None:
     by_op = defaultdict(list)
     for rule in rules:
         for op in rule.ops:
@@ -123,8 +124,10 @@ def _rewrite_expressions(statement: Statement, rules: list[ExpressionRule]) -> N
     def rewritten(expr: Expr) -> Expr:
         if expr.args:
             expr = expr.over(map(rewritten, expr.args))
-        return next((new for rewrite in by_op.get(expr.op, ()) if (new := rewrite(expr))), expr)
+        for rewrite in by_op.get(expr.op, ()):
+            if new := rewrite(expr):
+                return new
+        return expr
 
-    for branch in statement.branches:
-        for clause in branch:
-            clause.change(rewritten)
+    for clause in program.clauses:
+        clause.change(rewritten)

@@ -4,25 +4,21 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ontology_tools.backends.embedded.dialect.moments import in_full
-from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
-from ontology_tools.backends.embedded.dialect.rules.kit import constant, derived, per_branch, per_clause, substitute
-from ontology_tools.backends.embedded.dialect.tree import (
-    LOOPS,
-    NO_PROPERTIES,
-    NULL,
+from ontology_tools.backends.embedded.dialect.building import (
     Aside,
-    Clause,
-    Expr,
-    Item,
-    Lookup,
+    ParameterPath,
     UnfitValueError,
-    Variable,
+    free_in,
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, TEMPORALS, Type, list_of
+from ontology_tools.backends.embedded.dialect.moments import in_full
+from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
+from ontology_tools.backends.embedded.dialect.rules.kit import constant, derived, per_branch, per_clause, substitute
+from ontology_tools.backends.embedded.dialect.value_types import list_of
 from ontology_tools.errors import QueryError
+from ontology_tools.syntax.tree import LOOPS, NO_PROPERTIES, NULL, Clause, Expr, Item, Variable
+from ontology_tools.syntax.types import COUNT, ENTITIES, TEMPORALS, Type
 
 # By type: the function that tells the planner of it, and a value that can stand where there is none.
 _SCALARS = {
@@ -46,7 +42,8 @@ def _count(expr: Expr) -> Expr:
             raise UnfitValueError(f"SKIP and LIMIT take an integer from 0 up, not {value!r:.40}.", 0)
         return min(value, 2**61)  # the engine adds the two
 
-    if not (count := derived(expr, checked, COUNT)):
+    count = derived(expr, checked, COUNT)
+    if not count:
         raise refusal("this calculation in SKIP or LIMIT", "Use only +, - and * on integers and parameters.")
     return count.renamed("written") if count.op == "argument" else count
 
@@ -56,7 +53,8 @@ def unwound_rows(branch: list[Clause]) -> None:
     """`UNWIND $rows AS row` gets flat rows with no nulls, and each `row.key` becomes a variable at once."""
     for clause in [clause for clause in branch if clause.kind == "UNWIND"]:
         ((source, row),) = clause.items
-        if row.type.kind != "map" or not (rows := constant(source)):
+        rows = constant(source) if row.type.kind == "map" else None
+        if not rows:
             continue
         after = branch.index(clause) + 1
         if any(later.distinct or later.aggregates for later in branch[after:] if row.type.ragged and _has(later, row)):
@@ -64,7 +62,7 @@ def unwound_rows(branch: list[Clause]) -> None:
         table = _Table()
         substitute(branch[after:], row, table.unpacked(row.type, (), lambda each: each))
         clause.items = [Item(Expr("passed", (), partial(table.flatten, rows)), table.row)]
-        used = {variable for later in branch[after:] for expr in later.expressions() for variable in expr.free()}
+        used = {variable for later in branch[after:] for variable in free_in(*later.expressions())}
         branch.insert(after, Clause("WITH", items=[i for i in table.aside.items if i.variable in used], star=True))
         for later in branch[after:]:
             later.change(_updates_by_key)
@@ -128,8 +126,12 @@ class _Table:
 
     def _column(self, kind: str, get: Callable[[Any], Any]) -> Expr:
         function, filler = _SCALARS[kind]
-        column = self._raw(lambda row: filler if (value := get(row)) is None else value)
-        return text(function + "({0})", column, type=Type(kind))
+
+        def filled(row: Any) -> Any:
+            value = get(row)
+            return filler if value is None else value
+
+        return text(function + "({0})", self._raw(filled), type=Type(kind))
 
     def _raw(self, get: Callable[[Any], Any]) -> Expr:
         name = f"ot_{len(self._columns)}"
@@ -184,7 +186,7 @@ def _typed(expr: Expr) -> Expr | None:
     if expr.op != "argument":
         return None
     kind = expr.type
-    if kind.fields is not None and isinstance(expr.value, Lookup):
+    if kind.fields is not None and isinstance(expr.value, ParameterPath):
         return _spread(expr).replace(_typed)
     if kind.kind == "string":
         return text("toString({0})", expr.renamed("passed"), type=kind)
@@ -233,7 +235,7 @@ def property_maps_spread(clause: Clause) -> None:
 def _spread(argument: Expr) -> Expr:
     fields = dict(argument.type.fields or ())
     values = (
-        NULL if kind.kind == "null" else Expr("argument", (), Lookup((*argument.value.path, key)), kind)
+        NULL if kind.kind == "null" else Expr("argument", (), ParameterPath((*argument.value.path, key)), kind)
         for key, kind in fields.items()
     )
     return Expr("map", tuple(values), tuple(fields), argument.type)

@@ -1,5 +1,6 @@
 """CASE and coalesce(). The engine casts all their branches to one type: 30 beside 'x' becomes '30'."""
 
+from ontology_tools.backends.embedded.dialect.building import check_repeatable, joined, text
 from ontology_tools.backends.embedded.dialect.failures import unless
 from ontology_tools.backends.embedded.dialect.rules.kit import (
     as_value,
@@ -10,17 +11,9 @@ from ontology_tools.backends.embedded.dialect.rules.kit import (
     per_branch,
     per_clause,
 )
-from ontology_tools.backends.embedded.dialect.tree import (
-    NULL,
-    WRITES,
-    Clause,
-    Expr,
-    check_repeatable,
-    joined,
-    literal,
-    text,
-)
-from ontology_tools.backends.embedded.dialect.types import BOOLEAN, ENTITIES, NUMBERS, STRING, TEMPORALS, Type, list_of
+from ontology_tools.backends.embedded.dialect.value_types import list_of
+from ontology_tools.syntax.tree import NULL, WRITES, Clause, Expr, literal
+from ontology_tools.syntax.types import BOOLEAN, ENTITIES, NUMBERS, STRING, TEMPORALS, Type
 
 EXACT = "exact"
 """The value of a choice whose result is only returned, so that nothing will calculate with it."""

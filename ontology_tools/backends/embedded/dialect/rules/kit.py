@@ -7,20 +7,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.embedded.dialect.tree import (
-    Clause,
-    Expr,
-    Getter,
-    Statement,
-    UnfitValueError,
-    Variable,
-    literal,
-    passed,
-    text,
-)
-from ontology_tools.backends.embedded.dialect.types import ANY, ENTITIES, Type
+from ontology_tools.backends.embedded.dialect.building import Getter, Program, UnfitValueError, free_in, passed, text
+from ontology_tools.backends.embedded.dialect.value_types import type_of
+from ontology_tools.syntax.tree import Clause, Expr, Variable, literal
+from ontology_tools.syntax.types import ANY, ENTITIES, Type
 
-StatementRule = Callable[[Statement], None]
+ProgramRule = Callable[[Program], None]
 
 
 def _whole(number: str | float) -> int:
@@ -56,23 +48,27 @@ def on(*ops: str) -> Callable[[Callable[[Expr], Expr | None]], ExpressionRule]:
     return lambda rewrite: ExpressionRule(ops, rewrite)
 
 
-def per_branch(rewrite: Callable[[list[Clause]], None]) -> StatementRule:
+def per_branch(rewrite: Callable[[list[Clause]], None]) -> ProgramRule:
     @wraps(rewrite)
-    def rule(statement: Statement) -> None:
-        for branch in statement.branches:
+    def rule(program: Program) -> None:
+        for branch in program.branches:
             rewrite(branch)
 
     return rule
 
 
-def per_clause(*kinds: str) -> Callable[[Callable[[Clause], list[Clause] | None]], StatementRule]:
+def per_clause(*kinds: str) -> Callable[[Callable[[Clause], list[Clause] | None]], ProgramRule]:
     """The rewrite may change the clause, and may give the clauses that are to stand in its place."""
 
-    def decorate(rewrite: Callable[[Clause], list[Clause] | None]) -> StatementRule:
+    def decorate(rewrite: Callable[[Clause], list[Clause] | None]) -> ProgramRule:
         @per_branch
         @wraps(rewrite)
         def rule(branch: list[Clause]) -> None:
-            branch[:] = [new for old in branch for new in ((not kinds or old.kind in kinds) and rewrite(old)) or [old]]
+            rewritten = []
+            for clause in branch:
+                applies = not kinds or clause.kind in kinds
+                rewritten += (rewrite(clause) if applies else None) or [clause]
+            branch[:] = rewritten
 
         return rule
 
@@ -90,7 +86,7 @@ def constant(expr: Expr) -> Getter | None:
     operation = _OPERATIONS.get((expr.op, kinds.pop())) if len(kinds) == 1 else None
     if not operation and expr.op not in ("list", "map"):
         return None
-    parts = [part for arg in expr.args if (part := constant(arg))]
+    parts = list(filter(None, map(constant, expr.args)))
     if len(parts) < len(expr.args):
         return None
     if operation:
@@ -108,11 +104,13 @@ def _within_64_bits(value: Any) -> Any:
 
 def derived(source: Expr, convert: Callable[[Any], Any], kind: Type) -> Expr | None:
     """A constant, converted in Python: at once if it needs no parameter, else for each call."""
-    if not (get := constant(source)):
+    get = constant(source)
+    if not get:
         return None
     if source.has(["argument"]):
         return Expr("argument", (), lambda given: convert(get(given)), kind._replace(nullable=False))
-    return literal(convert(get({})))
+    value = convert(get({}))
+    return Expr("literal", (), value, type_of(value))
 
 
 def is_string(value: Expr) -> Expr:
@@ -144,13 +142,16 @@ def substitute(clauses: list[Clause], old: Variable, new: Expr) -> None:
     def change(expr: Expr) -> Expr | None:
         if expr.op in ENTITIES and expr.value.variable is old and new.op == "variable":
             return Expr(expr.op, expr.args, expr.value._replace(variable=new.value)).replace(change)
-        if expr.op == "." and (owner := expr.args[0].replace(change)).op in ("map", "row"):
-            return dict(zip(owner.value, owner.args, strict=False)).get(expr.value, literal(None))
+        if expr.op == ".":
+            owner = expr.args[0].replace(change)
+            if owner.op in ("map", "row"):
+                return dict(zip(owner.value, owner.args, strict=False)).get(expr.value, literal(None))
+            return expr.over([owner])
         return new if expr.op == "variable" and expr.value is old else None
 
     for clause in clauses:
         if clause.kind == "WITH" and any(item.variable is old for item in clause.items):
-            clause.items = [item for item in clause.items if item.variable is not old] + passed(new.free())
+            clause.items = [item for item in clause.items if item.variable is not old] + passed(free_in(new))
         if clause.kind == "RETURN" and any(item.variable is old for item in clause.items):
             column = Variable(old.name, old.type)
             clause.items = [item._replace(variable=column) if item.variable is old else item for item in clause.items]

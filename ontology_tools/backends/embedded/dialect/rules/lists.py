@@ -1,7 +1,8 @@
 """Lists, and loops over them."""
 
+from ontology_tools.backends.embedded.dialect.building import text
 from ontology_tools.backends.embedded.dialect.rules.kit import constant, on
-from ontology_tools.backends.embedded.dialect.tree import LOOPS, NULL, TRUE, Expr, literal, text
+from ontology_tools.syntax.tree import LOOPS, NULL, TRUE, Expr, literal
 
 # From the number of items that decide the answer, and of those for which the condition is null.
 _QUANTIFIERS = {

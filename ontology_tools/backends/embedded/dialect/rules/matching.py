@@ -1,8 +1,18 @@
 """Patterns, and the nodes and relationships that they bind."""
 
 from collections.abc import Callable
-from itertools import combinations
+from itertools import combinations, product
 
+from ontology_tools.backends.embedded.dialect.building import (
+    SEARCHES,
+    Doubt,
+    Program,
+    free_in,
+    guard,
+    joined,
+    refusal,
+    text,
+)
 from ontology_tools.backends.embedded.dialect.rules.kit import (
     identity,
     is_matched,
@@ -11,29 +21,23 @@ from ontology_tools.backends.embedded.dialect.rules.kit import (
     per_clause,
     substitute,
 )
-from ontology_tools.backends.embedded.dialect.tree import (
+from ontology_tools.syntax.tokens import quote_name
+from ontology_tools.syntax.tree import (
     LOOPS,
+    MATCHES,
+    NO_LABELS,
     NO_PROPERTIES,
-    SEARCHES,
     TRUE,
     WRITES,
     Clause,
-    Doubt,
     Element,
     Expr,
     Item,
-    Statement,
     Variable,
-    guard,
-    joined,
     literal,
-    refusal,
-    text,
 )
-from ontology_tools.backends.embedded.dialect.types import BOOLEAN, COUNT, ENTITIES, Type
-from ontology_tools.syntax.tokens import quote_name
+from ontology_tools.syntax.types import BOOLEAN, COUNT, ENTITIES, Type
 
-MATCHES = ("MATCH", "OPTIONAL MATCH")
 _ENGINE_FIELDS = {
     "node": {"node_uuid", "node_id", "type_id", "type_ids", "created_at", "updated_at"},
     "edge": {"edge_uuid", "edge_id", "src_uuid", "dst_uuid", "src_id", "dst_id", "created_at", "rel_type_name"},
@@ -59,7 +63,9 @@ def relationships_used_once(clause: Clause) -> None:
     if sum(map(len, edges)) > 50:
         raise refusal("a MATCH with more than 50 relationships", "Split it into several.")
     for first, second in combinations(edges, 2):
-        for one, other in ((one, other) for one in first for other in second if may_share(one.names, other.names)):
+        for one, other in product(first, second):
+            if not may_share(one.names, other.names):
+                continue
             if one.length or other.length:
                 raise refusal(
                     "a variable-length relationship beside a comma and another that could match the same one",
@@ -103,7 +109,7 @@ def several_types_over_a_length(clause: Clause) -> None:
             return edge
         types = Expr("list", tuple(map(literal, edge.value.names)))
         conditions.append(text("all(x IN {0} WHERE type(x) IN {1})", _named(edge.value), types))
-        return Expr("edge", edge.args, edge.value._replace(names=()))
+        return Expr("edge", edge.args, edge.value._replace(labels=NO_LABELS))
 
     _test_afterwards(clause, loosen)
 
@@ -121,13 +127,13 @@ def backticks_in_names(clause: Clause) -> None:
         conditions += tests if expr.op == "node" else [joined("OR", tests)]
         for key, value in zip(properties.value, properties.args, strict=True):
             conditions.append(Expr("=", (Expr(".", (owner,), key), value), None, BOOLEAN))
-        return Expr(expr.op, (NO_PROPERTIES, TRUE), element._replace(names=()))
+        return Expr(expr.op, (NO_PROPERTIES, TRUE), element._replace(labels=NO_LABELS))
 
     def by_string(expr: Expr) -> Expr | None:
         if expr.op == "." and "`" in expr.value:
             return text("{0}[{1}]", expr.args[0].replace(by_string), literal(expr.value), type=expr.type)
-        if expr.op == ":" and "`" in "".join(expr.value):
-            return joined("AND", (_has_name(expr.args[0], name) for name in expr.value))
+        if expr.op == ":" and "`" in "".join(expr.value.names):
+            return joined("AND", (_has_name(expr.args[0], name) for name in expr.value.names))
         return None
 
     _test_afterwards(clause, loosen)
@@ -138,9 +144,9 @@ def _has_name(owner: Expr, name: str) -> Expr:
     return text("({0} IN labels({1}))" if owner.type.kind == "node" else "({0} = type({1}))", literal(name), owner)
 
 
-def self_loops_over_a_length(statement: Statement) -> None:
+def self_loops_over_a_length(program: Program) -> None:
     """Without a direction, a variable-length relationship follows each self-loop twice."""
-    clauses = (clause for branch in statement.branches for clause in branch if clause.kind != "CREATE")
+    clauses = (clause for clause in program.clauses if clause.kind != "CREATE")
     edges = (expr.value for clause in clauses for expr in clause.walk() if expr.op == "edge")
     for names in dict.fromkeys(edge.names for edge in edges if edge.length and not edge.arrow):
         problem = refusal(
@@ -148,19 +154,19 @@ def self_loops_over_a_length(statement: Statement) -> None:
             "Give it a direction, or write out the hops.",
         )
         types = text(":" * bool(names) + "|".join(map(quote_name, names)).replace("{", "{{").replace("}", "}}"))
-        statement.guards.append(guard(Doubt(problem), "MATCH (x)-[{0}]->(x)", types))
+        program.guards.append(guard(Doubt(problem), "MATCH (x)-[{0}]->(x)", types))
 
 
-def labels_along_a_path(statement: Statement) -> None:
+def labels_along_a_path(program: Program) -> None:
     """The nodes of a variable-length path show only their first label."""
-    found = [expr for branch in statement.branches for c in branch if c.kind != "CREATE" for expr in c.walk()]
+    found = [expr for clause in program.clauses if clause.kind != "CREATE" for expr in clause.walk()]
     asks = any(expr.op in ("labels()", ":") and not is_matched(expr.args[0]) for expr in found)
     if asks and any(is_long_path(expr) for expr in found):
         problem = refusal(
             "a test of labels along a variable-length path, in a graph where a node has several",
             "Return the nodes themselves, or write out the hops.",
         )
-        statement.guards.append(guard(Doubt(problem), "MATCH (x) WHERE size(labels(x)) > 1"))
+        program.guards.append(guard(Doubt(problem), "MATCH (x) WHERE size(labels(x)) > 1"))
 
 
 def is_long_path(expr: Expr) -> bool:
@@ -170,7 +176,7 @@ def is_long_path(expr: Expr) -> bool:
 @per_clause("OPTIONAL MATCH")
 def optional_match_sees_only_entities(clause: Clause) -> None:
     own = {element.value.variable for chain in clause.parts for element in chain.args} | {c.value for c in clause.parts}
-    for variable in (variable for expr in clause.expressions() for variable in expr.free()):
+    for variable in free_in(*clause.expressions()):
         if variable not in own and variable.type.kind not in ENTITIES:
             raise refusal(
                 f"an OPTIONAL MATCH that reads {f'`{variable.name}`' if variable.name else 'a value'} "
@@ -196,7 +202,7 @@ def exists_with_other_nodes(clause: Clause) -> None:
 
 def _outside(search: Expr) -> list[Variable]:
     inside = {element.value.variable for element in search.args[0].args}
-    return [variable for variable in search.free() if variable not in inside]
+    return [variable for variable in free_in(search) if variable not in inside]
 
 
 @on(*SEARCHES)
@@ -262,7 +268,7 @@ def _anchors(exprs: list[Expr]) -> list[Variable]:
 def _unmatched(clause: Clause) -> list[Variable]:
     needed = _anchors(clause.expressions())
     if clause.kind in WRITES - {"CREATE", "MERGE"}:
-        needed += [v for part in clause.parts for v in (part.args[0] if part.args else part).free()]
+        needed += free_in(*(part.args[0] if part.args else part for part in clause.parts))
     looping = {expr.args[1].value for expr in clause.walk() if expr.op in LOOPS} if needed else set()
     return [v for v in dict.fromkeys(needed) if v.type.kind in ENTITIES and not v.origin and v not in looping]
 
@@ -290,9 +296,14 @@ def entities_compared_by_id(expr: Expr) -> Expr | None:
 def entities_in_nested_loops(clause: Clause) -> None:
     """An inner loop never finds its node equal to that of an outer one."""
     for outer in (expr for expr in clause.walk() if expr.op in LOOPS and expr.args[1].type.kind in ENTITIES):
-        bodies = (body for inner in outer.walk() if inner is not outer and inner.op in LOOPS for body in inner.args[2:])
-        if any(e.op in ("=", "<>", "IN") and outer.args[1] in e.args for body in bodies for e in body.walk()):
+        inner_loops = [expr for expr in outer.walk() if expr is not outer and expr.op in LOOPS]
+        bodies = [body for inner in inner_loops for body in inner.args[2:]]
+        if any(_compares(body, outer.args[1]) for body in bodies):
             raise refusal("a comparison of nodes in a loop inside a loop", "Compare a property of each instead.")
+
+
+def _compares(body: Expr, operand: Expr) -> bool:
+    return any(expr.op in ("=", "<>", "IN") and operand in expr.args for expr in body.walk())
 
 
 @per_clause()
@@ -304,7 +315,7 @@ def ids_refused(clause: Clause) -> None:
 @on(":")
 def label_of_a_value(test: Expr) -> Expr | None:
     (owner,) = test.args
-    return None if is_matched(owner) else joined("AND", (_has_name(owner, name) for name in test.value))
+    return None if is_matched(owner) else joined("AND", (_has_name(owner, name) for name in test.value.names))
 
 
 @on(".", *ENTITIES)

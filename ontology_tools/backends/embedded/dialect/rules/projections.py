@@ -1,28 +1,20 @@
 """WITH and RETURN: aggregates, order, and what a loop can see."""
 
-from ontology_tools.backends.embedded.dialect.failures import unless
-from ontology_tools.backends.embedded.dialect.rules.kit import is_integer, is_matched, on, per_branch, per_clause
-from ontology_tools.backends.embedded.dialect.tree import (
-    AGGREGATES,
-    LOOPS,
+from ontology_tools.backends.embedded.dialect.building import (
     SEARCHES,
-    TRUE,
-    WRITES,
     Aside,
-    Clause,
     Doubt,
-    Expr,
-    Item,
-    Sort,
-    Variable,
+    free_in,
     guard,
-    literal,
     passed,
     refusal,
     text,
 )
-from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES
+from ontology_tools.backends.embedded.dialect.failures import unless
+from ontology_tools.backends.embedded.dialect.rules.kit import is_integer, is_matched, on, per_branch, per_clause
 from ontology_tools.errors import QueryError
+from ontology_tools.syntax.tree import AGGREGATES, LOOPS, TRUE, WRITES, Clause, Expr, Item, Sort, Variable, literal
+from ontology_tools.syntax.types import COUNT, ENTITIES
 
 _SORTED_IN_ONE_PIECE = 8000
 _NO_LIMIT = literal(2**40)
@@ -85,7 +77,8 @@ def aggregates_apart(clause: Clause) -> list[Clause] | None:
     ]
     grouping = Clause("WITH", items=keys + aside.items)
     known = {item.variable for item in grouping.items}
-    if loose := [variable.name for item in clause.items for variable in item.expr.free() if variable not in known]:
+    needed = free_in(*(item.expr for item in clause.items))
+    if loose := [variable.name for variable in needed if variable not in known]:
         raise QueryError(f"`{loose[0]}` stands beside an aggregate but is not a grouping key. Make it a column.")
     return [grouping, clause]
 
@@ -108,7 +101,7 @@ def filter_apart(clause: Clause) -> list[Clause] | None:
     if clause.where == TRUE or not (clause.skip or clause.limit or clause.where.has(LOOPS | SEARCHES)):
         return None
     where, clause.where = clause.where, TRUE
-    _keep(clause, where.free())
+    _keep(clause, free_in(where))
     return [clause, Clause("WITH", star=True, where=where)]
 
 
@@ -134,7 +127,7 @@ def _sorted_apart(clause: Clause) -> list[Clause]:
     aside = Aside()
     order = [Sort(aside(sort.expr), sort.descending) for sort in clause.order]
     first = Clause("WITH", items=list(clause.items), distinct=clause.distinct, star=clause.star)
-    _keep(first, [v for expr in (clause.where, *(sort.expr for sort in clause.order)) for v in expr.free()])
+    _keep(first, free_in(clause.where, *(sort.expr for sort in clause.order)))
     results = [Item(item.variable.use, item.variable) for item in clause.items] if clause.kind == "RETURN" else []
     last = Clause(clause.kind, [], results, clause.where, order, clause.skip, clause.limit, star=not results)
     return [first, *aside.clauses(), last]
@@ -146,7 +139,8 @@ def order_carried_on(branch: list[Clause]) -> None:
     index = 0
     while index < len(branch):
         sort = branch[index]
-        if sort.order and (end := _user_of_order(branch, index)):
+        end = _user_of_order(branch, index) if sort.order else None
+        if end:
             user = branch[end]
             is_plain = not (user.distinct or user.aggregates)
             if any(map(_shuffles, branch[index + 1 : end + 1])) or (is_plain and user.kind == "WITH"):
@@ -182,14 +176,17 @@ def _sort_again(branch: list[Clause], start: int, end: int) -> int:
     """Carries the sort keys along to the clause that needs the order. Returns where they are sorted again."""
     first, user, aside = _sorted_apart(branch[start]), branch[end], Aside()
     order = list(first[-1].order)
+
+    def search_aside(expr: Expr) -> Expr | None:
+        if expr.op in SEARCHES:
+            return aside(expr)
+        return expr if expr.op in LOOPS else None  # a search in a loop may need the loop's variable
+
     for clause in branch[start + 1 : end]:
         if clause.kind == "WITH":
             _keep(clause, [sort.expr.value for sort in order])
     if user.distinct or user.aggregates:
-        user.items = [
-            Item(expr.replace(lambda e: aside(e) if e.op in SEARCHES else e if e.op in LOOPS else None), variable)
-            for expr, variable in user.items
-        ]
+        user.items = [Item(expr.replace(search_aside), variable) for expr, variable in user.items]
         branch[end:end] = [*aside.clauses(), Clause("WITH", star=True, order=order)]
     else:
         user.order = order
@@ -221,7 +218,7 @@ def outer_values_before_the_loop(clause: Clause) -> list[Clause] | None:
         return expr if expr.op == "matches" else None
 
     def inside(expr: Expr, looping: set[Variable]) -> Expr | None:
-        needed = expr.free()
+        needed = free_in(expr)
         if expr.op == "variable" or not looping.isdisjoint(needed) or all(map(_is_plain, needed)):
             return None
         return aside(expr) if clause.kind == "MATCH" or own.isdisjoint(needed) else None

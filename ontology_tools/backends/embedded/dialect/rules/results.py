@@ -4,25 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from ontology_tools.backends.embedded.dialect.building import Program, free_in, refusal, text
 from ontology_tools.backends.embedded.dialect.render import quoted
 from ontology_tools.backends.embedded.dialect.rules.choices import EXACT
 from ontology_tools.backends.embedded.dialect.rules.kit import is_integer, is_string, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import is_long_path
-from ontology_tools.backends.embedded.dialect.tree import (
-    AGGREGATES,
-    WRITES,
-    Clause,
-    Expr,
-    Item,
-    Statement,
-    Variable,
-    literal,
-    passed,
-    refusal,
-    text,
-)
-from ontology_tools.backends.embedded.dialect.types import COUNT, ENTITIES, STRING, either
+from ontology_tools.backends.embedded.dialect.value_types import either
 from ontology_tools.backends.values import Edge, Node, Path
+from ontology_tools.syntax.tree import AGGREGATES, WRITES, Clause, Expr, Item, Variable, literal
+from ontology_tools.syntax.types import COUNT, ENTITIES, STRING
 
 Columns = list[list[Any]]
 Read = Callable[[str, dict[str, Any]], list[dict[str, Any]]]
@@ -49,15 +39,15 @@ def returned_numbers_keep_their_type(clause: Clause) -> None:
             return Expr("case", (nothing, literal(0), expr), EXACT, expr.type)
         return Expr(expr.op, expr.args, EXACT, expr.type) if expr.op in ("case", "coalesce()") else expr
 
-    sorted_by = {variable for sort in clause.order for variable in sort.expr.free()}
-    computed = {variable for sort in clause.order if sort.expr.op != "variable" for variable in sort.expr.free()}
+    sorted_by = {variable for sort in clause.order for variable in free_in(sort.expr)}
+    computed = {variable for sort in clause.order if sort.expr.op != "variable" for variable in free_in(sort.expr)}
     for index, (expr, variable) in enumerate(clause.items):
         is_numeric = expr.type.widened or expr.op == "sum()"
         if variable not in (computed if is_numeric else sorted_by):
             clause.items[index] = Item(_returned(expr, exact), variable)
 
 
-def all_properties(statement: Statement) -> None:
+def all_properties(program: Program) -> None:
     """The engine lacks `n {.*}`, and its properties() fails on a date. The node itself is returned and unpacked."""
 
     def marked(expr: Expr) -> Expr:
@@ -65,13 +55,13 @@ def all_properties(statement: Statement) -> None:
         if not is_wanted or expr.args[0].type.kind not in ENTITIES:
             return expr
         entries = expr.args[1] if expr.op == "projection" else Expr("map", (), ())
-        if _unpack not in statement.repairs:
-            statement.repairs.append(_unpack)
+        if _unpack not in program.repairs:
+            program.repairs.append(_unpack)
         return Expr("map", (expr.args[0], *entries.args), (_ALL_OF, *entries.value), expr.type)
 
-    clause = statement.branches[0][-1]
-    if len(statement.branches) == 1 and clause.kind == "RETURN" and not clause.distinct:
-        sorted_by = {variable for sort in clause.order for variable in sort.expr.free()}
+    clause = program.branches[0][-1]
+    if len(program.branches) == 1 and clause.kind == "RETURN" and not clause.distinct:
+        sorted_by = {variable for sort in clause.order for variable in free_in(sort.expr)}
         grouped = clause.aggregates
         for index, (expr, variable) in enumerate(clause.items):
             if variable not in sorted_by and (not grouped or expr.has(AGGREGATES)):
@@ -99,16 +89,16 @@ def lookalike_maps_refused(clause: Clause) -> None:
             raise refusal(f"a returned map with the keys {', '.join(sorted(keys))}", "Rename one of them.")
 
 
-def entities_read_again(statement: Statement) -> None:
+def entities_read_again(program: Program) -> None:
     """After MERGE, or a MATCH that follows a write, a node lacks properties; in a long path it lacks labels."""
-    clauses = [clause for branch in statement.branches for clause in branch]
+    clauses = program.clauses
     if not any(item.expr.type.holds(*ENTITIES, "path", "mixed", "map") for item in clauses[-1].items):
         return
     kinds = {clause.kind for clause in clauses}
     if kinds & WRITES and not kinds <= {"CREATE", "UNWIND", "WITH", "RETURN"}:
-        statement.repairs.insert(0, partial(_refresh, only_labels=False))
+        program.repairs.insert(0, partial(_refresh, only_labels=False))
     elif any(is_long_path(expr) for clause in clauses for expr in clause.walk()):
-        statement.repairs.insert(0, partial(_refresh, only_labels=True))
+        program.repairs.insert(0, partial(_refresh, only_labels=True))
 
 
 def _refresh(columns: Columns, read: Read, *, only_labels: bool) -> None:
@@ -143,32 +133,31 @@ def _entities(value: Any) -> list[Node | Edge]:
         case Path():
             return [*value.nodes, *value.edges]
         case list() | dict():
-            return [
-                found for item in (value.values() if isinstance(value, dict) else value) for found in _entities(item)
-            ]
+            items = value.values() if isinstance(value, dict) else value
+            return [found for item in items for found in _entities(item)]
     return []
 
 
-def union_parts_end_plainly(statement: Statement) -> None:
+def union_parts_end_plainly(program: Program) -> None:
     """The engine takes no ORDER BY or LIMIT on the RETURN of a part."""
-    for branch in statement.branches if len(statement.branches) > 1 else ():
+    for branch in program.branches if len(program.branches) > 1 else ():
         if any(clause.kind in WRITES for clause in branch):
             raise refusal("a write inside a UNION", "Make each part a statement of its own.")
         last = branch[-1]
         if last.order or last.skip or last.limit:
             last.kind = "WITH"
-            branch.append(Clause("RETURN", items=[item for _, v in last.items for item in passed([v])]))
+            branch.append(Clause("RETURN", items=[Item(variable.use, variable) for _, variable in last.items]))
 
 
-def union_columns_keep_their_types(statement: Statement) -> None:
+def union_columns_keep_their_types(program: Program) -> None:
     """The engine casts a column to one type for all parts. Where that may happen, each value's type is sent along."""
-    ends = [branch[-1] for branch in statement.branches]
-    for index, name in enumerate(statement.columns if len(ends) > 1 else ()):
+    ends = [branch[-1] for branch in program.branches]
+    for index, name in enumerate(program.columns if len(ends) > 1 else ()):
         kind = either(end.items[index].expr.type for end in ends)
         if kind.holds("mixed") or any(part.ragged for part in kind.parts()) or kind.element.kind == "blend":
             raise refusal(f"a UNION whose column `{name}` has a different type in each part", _ONE_TYPE)
         if kind.kind in ("any", "number", "blend"):
-            statement.repairs.append(partial(_restore, index, len(ends[0].items), name))
+            program.repairs.append(partial(_restore, index, len(ends[0].items), name))
             for end in ends:
                 end.items.append(Item(_kind_of(end.items[index].expr), Variable("kind", STRING)))
 

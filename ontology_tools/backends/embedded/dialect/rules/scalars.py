@@ -2,23 +2,14 @@
 
 from typing import Any
 
+from ontology_tools.backends.embedded.dialect.building import UnfitValueError, check_repeatable, joined, refusal, text
 from ontology_tools.backends.embedded.dialect.expression_types import ARITHMETIC
 from ontology_tools.backends.embedded.dialect.failures import passes, unless
 from ontology_tools.backends.embedded.dialect.regex import whole_match
 from ontology_tools.backends.embedded.dialect.rules.kit import constant, derived, is_integer, is_string, on, per_clause
-from ontology_tools.backends.embedded.dialect.tree import (
-    NULL,
-    Clause,
-    Expr,
-    UnfitValueError,
-    check_repeatable,
-    joined,
-    literal,
-    refusal,
-    text,
-)
-from ontology_tools.backends.embedded.dialect.types import ENTITIES, FLOAT, INTEGER, NUMBERS, STRING
 from ontology_tools.errors import QueryError
+from ontology_tools.syntax.tree import NULL, Clause, Expr, literal
+from ontology_tools.syntax.types import ENTITIES, FLOAT, INTEGER, NUMBERS, STRING
 
 # Java's Character.isWhitespace.
 _WHITE_SPACE = literal(
@@ -224,7 +215,8 @@ def splitting(call: Expr) -> Expr | None:
 @on("=~")
 def regex_matches_whole(expr: Expr) -> Expr:
     subject, pattern = expr.args
-    if pattern.type.kind != "string" or not (translated := derived(pattern, whole_match, STRING)):
+    translated = derived(pattern, whole_match, STRING) if pattern.type.kind == "string" else None
+    if not translated:
         raise refusal("=~ with a pattern that comes from the graph", "Pass it as a parameter, or use CONTAINS.")
     if subject.type.kind != "string":
         subject = text("(CASE WHEN {0} THEN toString({1}) END)", is_string(subject), subject)

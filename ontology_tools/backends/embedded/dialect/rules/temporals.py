@@ -4,13 +4,14 @@ import datetime as dt
 from functools import partial
 from typing import cast
 
+from ontology_tools.backends.embedded.dialect.building import joined, refusal, text
 from ontology_tools.backends.embedded.dialect.failures import unless
 from ontology_tools.backends.embedded.dialect.moments import SPELLINGS, read_temporal
 from ontology_tools.backends.embedded.dialect.rules.kit import derived, is_string, on
-from ontology_tools.backends.embedded.dialect.tree import NULL, Expr, joined, literal, refusal, text
-from ontology_tools.backends.embedded.dialect.types import ENTITIES, INTEGER, TEMPORALS
 from ontology_tools.backends.values import TemporalKind, temporal_of
 from ontology_tools.errors import QueryError
+from ontology_tools.syntax.tree import NULL, Expr, literal
+from ontology_tools.syntax.types import ENTITIES, INTEGER, TEMPORALS
 
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _PARTS = {"year", "month", "day", "hour", "minute", "second", "millisecond", "microsecond", "nanosecond", "timezone"}
@@ -31,8 +32,9 @@ def temporal_constructors(call: Expr) -> Expr | None:
     kind, (source,) = cast("TemporalKind", call.op[:-2]), call.args
     if source.type.kind in ("null", kind):
         return source
-    if source.type.kind == "string" and (value := derived(source, partial(read_temporal, kind), call.type)):
-        return value
+    known = derived(source, partial(read_temporal, kind), call.type) if source.type.kind == "string" else None
+    if known:
+        return known
     if source.type.kind == "map":
         return _from_parts(call, source)
     value = text(f"(CASE WHEN {{0}} IS NOT NULL THEN {kind}({{0}}) END)", source, type=call.type)

@@ -3,26 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ontology_tools.backends.embedded.dialect.building import Aside, Doubt, Program, free_in, guard, refusal, text
 from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import may_share
-from ontology_tools.backends.embedded.dialect.tree import (
-    NO_PROPERTIES,
-    TRUE,
-    WRITES,
-    Aside,
-    Clause,
-    Doubt,
-    Element,
-    Expr,
-    Item,
-    Statement,
-    Variable,
-    guard,
-    refusal,
-    text,
-)
-from ontology_tools.backends.embedded.dialect.types import ENTITIES, TEMPORALS, Type
+from ontology_tools.syntax.tree import NO_PROPERTIES, TRUE, WRITES, Clause, Element, Expr, Item, Labels, Variable
+from ontology_tools.syntax.types import ENTITIES, TEMPORALS, Type
 
 _EVERY_KEY, _LABELS = "", "(its labels)"
 _TWO_STATEMENTS = "Do the reading before the writing, or use two statements."
@@ -56,6 +42,15 @@ def _changes(action: Expr) -> Iterator[tuple[Variable, str, Expr | None]]:
         yield _target(action.args[0]), _EVERY_KEY, action.args[1]
 
 
+def _changes_in(clause: Clause) -> list[tuple[Variable, str, Expr | None]]:
+    return [change for action in _actions(clause) for change in _changes(action)]
+
+
+def _reads_in(exprs: list[Expr]) -> Iterator[tuple[Variable, str]]:
+    for expr in exprs:
+        yield from _reads(expr)
+
+
 def _target(expr: Expr) -> Variable:
     if expr.op != "variable":
         raise refusal("a write to the result of an expression", "Give it a name in a WITH first.")
@@ -85,14 +80,14 @@ def on_match_reads_the_node(branch: list[Clause]) -> None:
         return
     (node,) = _elements(clause)
     merged = node.value.variable
-    if not any(variable is merged for action in clause.on_match for variable, _ in _reads(action)):
+    if not any(variable is merged for variable, _ in _reads_in(clause.on_match)):
         return
     found, aside = Variable("found", Type("node"), merged.labels, "OPTIONAL MATCH"), Aside()
 
     def looked_up(value: Expr) -> Expr:
         if value.op == "map":
             return value.over(map(looked_up, value.args))
-        return aside(value.replace({merged.use: found.use}.get)) if merged in value.free() else value
+        return aside(value.replace({merged.use: found.use}.get)) if merged in free_in(value) else value
 
     clause.on_match = [action.over((action.args[0], *map(looked_up, action.args[1:]))) for action in clause.on_match]
     pattern = Expr("chain", (Expr("node", node.args, node.value._replace(variable=found)),))
@@ -108,7 +103,7 @@ def merge_limits(clause: Clause) -> None:
     if len(nodes) > 2 or (len(nodes) == 2 and not all(node.bound for node in nodes)):
         raise refusal("a MERGE of a whole pattern", "MERGE each node, then each relationship between them.")
     merged = {element.value.variable for element in elements if not element.value.bound}
-    for variable, _ in (read for action in _actions(clause) for read in _reads(action)):
+    for variable, _ in _reads_in(_actions(clause)):
         if variable in merged:
             raise refusal(
                 f"ON CREATE SET or ON MATCH SET that reads `{variable.name}` itself",
@@ -118,11 +113,11 @@ def merge_limits(clause: Clause) -> None:
         raise refusal("ON CREATE or ON MATCH with += of rows that differ in their keys", "Use a plain SET, or =.")
 
 
-def merge_on_numbers(statement: Statement) -> None:
+def merge_on_numbers(program: Program) -> None:
     """MERGE takes 30.0 for another value than 30, and would make a second node."""
     keys = {
         (node.value.names, key, value.type.kind): None
-        for clause in statement.branches[0]
+        for clause in program.branches[0]
         if clause.kind == "MERGE"
         for node in _elements(clause)[::2]
         for key, value in zip(node.args[0].value, node.args[0].args, strict=True)
@@ -134,8 +129,8 @@ def merge_on_numbers(statement: Statement) -> None:
         node = Variable("node")
         stored = Expr(".", (node.use,), key)
         question = "MATCH {0} WHERE ({1} >= 0 OR {1} < 0) AND " + ("NOT {2}" if kind == "integer" else "{2}")
-        pattern = Expr("node", (NO_PROPERTIES, TRUE), Element(node, labels))
-        statement.guards.append(guard(Doubt(problem), question, pattern, stored, is_integer(stored)))
+        pattern = Expr("node", (NO_PROPERTIES, TRUE), Element(node, Labels((labels,))))
+        program.guards.append(guard(Doubt(problem), question, pattern, stored, is_integer(stored)))
 
 
 @per_clause("SET", "MERGE")
@@ -144,9 +139,9 @@ def set_reads_its_own_result(clause: Clause) -> None:
     changed: set[tuple[Variable, str]] = set()
     for action in clause.parts if clause.kind == "SET" else clause.on_match:
         for variable, key in _reads(action):
-            if {(variable, key), (variable, _EVERY_KEY)} & changed or (
-                not key and any(v is variable for v, _ in changed)
-            ):
+            reads_a_changed_key = {(variable, key), (variable, _EVERY_KEY)} & changed
+            reads_all_of_a_changed_one = key == _EVERY_KEY and any(owner is variable for owner, _ in changed)
+            if reads_a_changed_key or reads_all_of_a_changed_one:
                 raise refusal(
                     f"a SET that reads `{variable.name}.{key or '*'}` after changing it",
                     "Start a second SET to read the new value, or read the old one earlier.",
@@ -162,11 +157,8 @@ def patterns_after_writes(branch: list[Clause]) -> None:
     relabelled: set[str] = set()
     for clause in branch:
         is_reading = clause.kind not in ("CREATE", "MERGE")
-        chains = (
-            [e for e in clause.walk() if e.op == "chain"]
-            if any((*made.values(), *deleted.values(), relabelled))
-            else []
-        )
+        has_written = any((*made.values(), *deleted.values(), relabelled))
+        chains = [expr for expr in clause.walk() if expr.op == "chain"] if has_written else []
         for chain in chains:
             is_own = any(chain is part for part in clause.parts)
             if (is_reading or not is_own) and (_meets(chain, made, whole=True) or _meets(chain, deleted, whole=False)):
@@ -181,7 +173,7 @@ def patterns_after_writes(branch: list[Clause]) -> None:
                 deleted["node"].add(part.value.labels if is_matched(part) else ())
             if part.type.kind != "node" or clause.detach:
                 deleted["edge"].add(part.value.labels if is_matched(part) and part.type.kind == "edge" else ())
-        relabelled.update(name for action in _actions(clause) if action.op == "labelling" for name in action.value)
+        relabelled.update(*(action.value.names for action in _actions(clause) if action.op == "labelling"))
 
 
 def _meets(chain: Expr, written: dict[str, set[tuple[str, ...]]], *, whole: bool) -> bool:
@@ -208,16 +200,17 @@ def properties_after_writes(branch: list[Clause]) -> None:
     rows_repeat = len(sources) > 1 or any(len(_elements(clause)) != 1 for clause in sources)
     rows_repeat |= bool(sources) and any(clause.kind == "MERGE" for clause in branch)
     for clause in branch:
-        for variable, key, value in (change for action in _actions(clause) for change in _changes(action)):
-            varies = changed[key].get(variable, False) or bool(value and value.free())
+        for variable, key, value in _changes_in(clause):
+            varies = changed[key].get(variable, False) or bool(value and free_in(value))
             alike[key, variable.origin, variable.labels] += variable not in changed[key]
             # In a long script, two of a kind raise every doubt that the others would.
             if varies or variable.origin not in WRITES or alike[key, variable.origin, variable.labels] <= 2:
                 changed[key][variable] = varies
         exprs = clause.expressions() if changed and clause.kind != "REMOVE" else []
-        for reader, key in (read for expr in exprs for read in _reads(expr)):
+        for reader, key in _reads_in(exprs):
             keys = [key] if key == _LABELS else [key, _EVERY_KEY] if key else list(changed)
-            for writer, varies in (pair for each in keys for pair in changed.get(each, {}).items()):
+            writers = [pair for each in keys for pair in changed.get(each, {}).items()]
+            for writer, varies in writers:
                 is_doubtful = (varies and rows_repeat) if writer is reader else _may_be_one(writer, reader)
                 is_merging = "MERGE" in (writer.origin, reader.origin) and not may_share(writer.labels, reader.labels)
                 doubt = frozenset((writer.labels, reader.labels) if is_merging else (writer, reader))
@@ -254,7 +247,7 @@ def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Va
     if not all("MATCH" in v.origin and _is_in_scope(v, before) for v in (writer, reader)):
         if may_share(writer.labels, reader.labels):
             raise problem
-        both = Element(Variable(""), (*writer.labels, *reader.labels))
+        both = Element(Variable(""), Labels(((*writer.labels, *reader.labels),)))
         return [guard(Doubt(problem), "MATCH {0}", Expr("node", (NO_PROPERTIES, TRUE), both))]
     question = (
         "WITH {0} AS a, {1} AS b UNWIND [0, 1] AS side WITH CASE WHEN side = 0 THEN a ELSE b END AS x, "
@@ -306,7 +299,7 @@ def set_on_null(branch: list[Clause]) -> None:
     for clause in branch:
         if targets and clause.kind != "REMOVE":
             clause.replace(change)
-        targets.update(v for action in _actions(clause) for v, _, _ in _changes(action) if v.type.nullable)
+        targets.update(variable for variable, _, _ in _changes_in(clause) if variable.type.nullable)
 
 
 @per_branch
@@ -332,7 +325,7 @@ def _values_aside(clause: Clause) -> list[Clause]:
         if expr.op in ("chain", "node", "edge", "assign", "update", "overwrite", "labelling", "map"):
             return None
         is_simple = all(part.op in _SIMPLE for part in expr.walk())
-        return expr if is_simple or not own.isdisjoint(expr.free()) else aside(expr)
+        return expr if is_simple or not own.isdisjoint(free_in(expr)) else aside(expr)
 
     clause.replace(change)
     return aside.clauses()

@@ -1,71 +1,23 @@
-"""What can be known of a value before the query runs."""
+"""The types of a call's values, and of a value that can have any of several."""
 
 from collections.abc import Iterable, Mapping
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
+from ontology_tools.syntax.types import ENTITIES, NULL_TYPE, NUMBERS, Type, scalar_type
 
-NUMBERS = frozenset({"integer", "float", "number", "blend"})
-TEMPORALS = frozenset({"date", "time", "localtime", "datetime", "localdatetime", "duration"})
-ENTITIES = frozenset({"node", "edge"})
-
-
-class Type(NamedTuple):
-    kind: str
-    """A Cypher type, or `any` (some property's value), `number` (an integer or a float, we know not which),
-    `blend` (integers beside floats) or `mixed` (other different types side by side)."""
-    nullable: bool = True
-    item: "Type | None" = None
-    fields: "tuple[tuple[str, Type], ...] | None" = None
-    ragged: bool = False
-    """Maps that differ in their keys."""
-    small: bool = False
-    """An integer too small for one sum or product to overflow."""
-    widened: bool = False
-    """The engine may have made a float of what is an integer on Neo4j."""
-
-    @property
-    def element(self) -> "Type":
-        return self.item or (NULL if self.kind == "null" else ANY)
-
-    def field(self, key: str) -> "Type":
-        found = ANY if self.fields is None else dict(self.fields).get(key, NULL)
-        return found.or_null() if self.nullable else found
-
-    def or_null(self) -> "Type":
-        return self if self.nullable else self._replace(nullable=True)
-
-    def holds(self, *kinds: str) -> bool:
-        """Whether it is of one of these kinds, or has such a value inside it."""
-        return any(part.kind in kinds for part in self.parts())
-
-    def parts(self) -> list["Type"]:
-        inner = [self.item] if self.item else [field for _, field in self.fields or ()]
-        return [self, *(part for each in inner for part in each.parts())]
-
-
-ANY, NULL, NUMBER = Type("any"), Type("null"), Type("number")
-BOOLEAN, INTEGER, FLOAT, STRING = Type("boolean"), Type("integer"), Type("float"), Type("string")
-COUNT = Type("integer", nullable=False, small=True)
-_LARGE = Type("integer", nullable=False)
 _NO_ITEM = Type("null", nullable=False)
-_SCALARS = {
-    type(None): NULL,
-    bool: Type("boolean", nullable=False),
-    float: Type("float", nullable=False),
-    str: Type("string", nullable=False),
-}
 
 
 def type_of(value: Any) -> Type:
-    if scalar := _SCALARS.get(type(value)):
-        return scalar
+    if value is None or type(value) in (str, float, bool):
+        return scalar_type(value)
     if isinstance(value, int):
         if not -(2**63) <= value < 2**63:
             raise QueryError("An integer does not fit in Cypher's 64 bits. Give it as a float or as text.")
-        return COUNT if abs(value) < 2**31 else _LARGE
+        return scalar_type(int(value))
     if isinstance(value, list | tuple):
         return list_of(map(type_of, value))
     if isinstance(value, Mapping):
@@ -107,7 +59,8 @@ def _common(one: Type, other: Type) -> Type:
         return Type("mixed", nullable)
     if one.fields is not None and other.fields is not None:
         first, second = dict(one.fields), dict(other.fields)
-        fields = tuple((key, _either(first.get(key, NULL), second.get(key, NULL))) for key in sorted(first | second))
+        keys = sorted(first | second)
+        fields = tuple((key, _either(first.get(key, NULL_TYPE), second.get(key, NULL_TYPE))) for key in keys)
         return Type("map", nullable, fields=fields, ragged=one.ragged or other.ragged or first.keys() != second.keys())
     item = _either(one.item, other.item) if one.item and other.item else None
     return Type(one.kind, nullable, item, small=one.small and other.small)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import pytz
@@ -46,6 +47,8 @@ def from_driver(value: Any) -> Any:
             return moment(None, value.ticks, _seconds(value.utcoffset()))
         case time.DateTime():
             return _datetime(value)
+        case UUID():
+            return str(value)
     if hasattr(value, "to_native"):  # a VECTOR
         return value.to_native()
     raise QueryError(f"The query returned a {type(value).__name__}, which has no JSON form. Use toString() on it.")
@@ -87,7 +90,8 @@ def _temporal(value: Temporal) -> Any:
     if value.kind == "date":
         return dt.date.fromisoformat(value.iso)
     if value.kind == "duration":
-        if not (parts := _DURATION.fullmatch(value.iso)):
+        parts = _DURATION.fullmatch(value.iso)
+        if not parts:
             raise ValueError("write it like P1Y2M3DT4H5M6.7S")
         years, months, days, hours, minutes = (int(part or 0) for part in parts.groups()[:5])
         nanoseconds = (hours * 3600 + minutes * 60) * 10**9 + int(Decimal(parts[6] or 0).scaleb(9))

@@ -2,39 +2,41 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES, TYPES
+from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES
+from ontology_tools.catalog.known_types import TEXT_FUNCTIONS, KnownTypes
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.schema import Schema
-from ontology_tools.syntax.patterns import Patterns, PropertyUse, patterns_of
-from ontology_tools.syntax.tokens import Kind, matching_brackets, tokenize
+from ontology_tools.syntax.analysis import understand
+from ontology_tools.syntax.tokens import parameters_in, scan
+from ontology_tools.syntax.tree import COMPARISONS, Clause, Expr, Part, Query, children
 
-_ORDERING = {"<", ">", "<=", ">="}
-_COMPARISON = _ORDERING | {"=", "<>", "!="}
-_ARITHMETIC = {"+", "-", "*", "/", "%", "^"}
-_TEXT_FUNCTIONS = {"tolower", "toupper", "lower", "upper", "trim", "ltrim", "rtrim", "split", "replace", "substring"}
-_ARGUMENT_TYPES = dict.fromkeys(_TEXT_FUNCTIONS, "string") | {name: name for name in TEMPORAL_TYPES}
-_RESULT_TYPES = (
-    _ARGUMENT_TYPES
-    | dict.fromkeys(("size", "count", "length", "tointeger"), "integer")
-    | dict.fromkeys(("avg", "tofloat", "round"), "float")
-    | {"split": "list", "tostring": "string"}
-)
-_TYPE_KEEPING = {"coalesce", "min", "max", "sum", "abs"}
-_DATE_PARTS = {"year", "quarter", "month", "week", "day", "dayOfWeek", "hour", "minute", "second"}
-_BEFORE_CONDITION = {"WHERE", "AND", "OR", "XOR", "NOT"}
-_AFTER_CONDITION = {"AND", "OR", "XOR", "RETURN", "WITH"}
-_STEPS_FOLLOWED = 8
-_MAYBE_PARAMETER = re.compile(r"\$(\w*)")
+_ARITHMETIC = {"+", "-", "*", "/", "%", "^", "negative"}
+_COMPUTING = _ARITHMETIC | {"<", ">", "<=", ">=", "comparisons"}
+_OF_EVERY_OPERAND = {
+    **dict.fromkeys(("AND", "OR", "XOR", "NOT"), "boolean"),
+    **dict.fromkeys(("CONTAINS", "STARTS WITH", "ENDS WITH", "=~"), "string"),
+    "range()": "integer",
+}
+_OF_FIRST_OPERAND = {
+    **dict.fromkeys((".", "node", "edge"), "map"),
+    **dict.fromkeys(("[]", "slice", "each", "any", "all", "none", "single", "reduce"), "list"),
+    **dict.fromkeys((*TEXT_FUNCTIONS, "split()"), "string"),
+    **{f"{kind}()": kind for kind in TEMPORAL_TYPES},
+}
+_OF_LATER_OPERANDS = {"IN": "list", "slice": "integer", "selection": "integer", "update": "map", "overwrite": "map"}
+_COUNTING_OPTIONS = ("SKIP", "OFFSET", "LIMIT", "IN TRANSACTIONS")
+_MAYBE_PARAMETER = re.compile(r"\$\s*+(\w*)")
 
 
 def unused_parameters(query: str | None, declared: Sequence[Parameter]) -> list[str]:
     if query is None or not declared:
         return []
     if any(mark in query for mark in "'\"`/"):
-        used = {token.name for token in tokenize(query) if token.kind is Kind.PARAMETER}
+        used = set(parameters_in(scan(query)))
     else:  # with no string or comment to hide in, every $ is a parameter
         used = set(_MAYBE_PARAMETER.findall(query))
     return [parameter.name for parameter in declared if parameter.name not in used]
@@ -63,118 +65,138 @@ def complete_parameters(query: str, declared: tuple[Parameter, ...], sample: Sch
 
 
 def infer_parameters(query: str, sample: Schema) -> dict[str, Parameter]:
-    """Every parameter of the query, as its use and the data suggest it."""
-    uses = _Uses(patterns_of(query), sample)
-    places: dict[str, list[int]] = defaultdict(list)
-    for index, token in enumerate(uses.patterns.tokens):
-        if token.kind is Kind.PARAMETER:
-            places[token.name].append(index)
-    return {name: uses.parameter(name, indexes) for name, indexes in places.items()}
+    """Every parameter of the query, as its use and the data suggest it. If it is not understood, each is a guess."""
+    tree = understand(query)
+    if tree is None:
+        return {name: Parameter(name, guessed=True) for name in parameters_in(scan(query))}
+    places, known = _places_of_parameters(tree), KnownTypes(tree, sample)
+    return {name: _parameter(name, places[name], known) for name in tree.parameters}
 
 
-class _Uses:
-    def __init__(self, patterns: Patterns, sample: Schema) -> None:
-        self.patterns, self.sample = patterns, sample
-        self.ending_at = {use.last: use for use in patterns.properties}
-        self.starting_at = {use.first: use for use in patterns.properties if not use.inline}
-        self.closers = matching_brackets(patterns.tokens)
-        self.openers = {closer: opener for opener, closer in self.closers.items()}
-        self.aliases = {patterns.at(i + 1).name: i - 1 for i, token in enumerate(patterns.tokens) if token.tag == "AS"}
-        """By variable: where the expression that it names ends."""
+class _Place(NamedTuple):
+    """Where something stands: in `whole`, which stands at `outer`."""
 
-    def parameter(self, name: str, indexes: list[int]) -> Parameter:
-        required = not any(self._is_optional(index) for index in indexes)
-        kind = _one_type(kind for index in indexes for kind in self._types(index))
-        if kind == "list":
-            compared = (index - 2 for index in indexes if self._tag(index - 1) == "IN")
-            items = _one_type(kind for end in compared for kind in self._types_ending_at(end))
-            return Parameter(name, kind, required=required, items=items)
-        if kind:
-            return Parameter(name, kind, required=required)
-        computed = any({self._tag(index - 1), self._tag(index + 1)} & (_ORDERING | _ARITHMETIC) for index in indexes)
-        return Parameter(name, NUMBER_OR_STRING if computed else "string", required=required, guessed=True)
+    part: Part
+    whole: Part
+    outer: "_Place | None"
 
-    def _tag(self, index: int) -> str:
-        return self.patterns.at(index).tag
+    @property
+    def op(self) -> str:
+        """That of the whole, if that is an expression."""
+        return self.whole.op if isinstance(self.whole, Expr) else ""
 
-    def _function_at(self, opening: int) -> str:
-        return self.patterns.at(opening - 1).text.lower() if self._tag(opening) == "(" else ""
+    @property
+    def operands(self) -> Sequence[Expr]:
+        return self.whole.args if isinstance(self.whole, Expr) else ()
 
-    def _is_optional(self, index: int) -> bool:
-        is_tested = (self._tag(index + 1), self._tag(index + 2)) == ("IS", "NULL")
-        has_fallback = self._function_at(index - 1) == "coalesce" and self._tag(index + 1) == ","
-        return has_fallback or (is_tested and bool({"OR", "WHEN"} & {self._tag(index - 1), self._tag(index + 3)}))
+    @property
+    def position(self) -> int:
+        return next(index for index, operand in enumerate(self.operands) if operand is self.part)
 
-    def _types(self, index: int) -> Iterator[str]:
-        before, after, function = self._tag(index - 1), self._tag(index + 1), self._function_at(index - 1)
-        earlier = self.patterns.at(index - 2)
-        if after == "." or before == "+=" or (before == "=" and self._tag(index - 3) == "SET"):
-            yield "map"
-        elif after == "[":
-            yield "map" if self.patterns.at(index + 2).kind is Kind.STRING else "list"
-        elif before in ("LIMIT", "SKIP", "OFFSET") or ".." in (before, after) or function == "range":
-            yield "integer"
-        elif before in ("IN", "UNWIND"):
-            yield "list"
-        elif {before, after} & {"CONTAINS", "=~", "STARTS", "ENDS"} or earlier.tag in ("STARTS", "ENDS"):
-            yield "string"
-        elif before in _BEFORE_CONDITION and after in _AFTER_CONDITION:
-            yield "boolean"
-        elif function in _ARGUMENT_TYPES:
-            yield _ARGUMENT_TYPES[function]
-        elif function == "coalesce" and after == "," and self._tag(index + 3) in (")", "."):
-            yield from self._types_ending_at(self.closers.get(index - 1, index) - 1)
-        elif before == ":" and self._function_at(index - 4) == "duration":
-            yield "integer"
-        elif before in ("+", "-") and after not in _ARITHMETIC:
-            yield from {"integer", "float", "string"}.intersection(self._stored_types(self.ending_at.get(index - 2)))
-        elif not {before, after} & _ARITHMETIC:
-            if before == ":":
-                yield from self._stored_types(self.ending_at.get(index - 1))
-            if before in _COMPARISON and self._tag(index - 3) not in _ARITHMETIC:
-                yield from self._types_ending_at(index - 2)
-            if after in _COMPARISON:
-                yield from self._stored_types(self.starting_at.get(index + 2))
 
-    def _types_ending_at(self, end: int) -> Iterator[str]:
-        """Of the property, literal, call or alias whose last token is at `end`."""
-        for _ in range(_STEPS_FOLLOWED):
-            token = self.patterns.at(end)
-            if token.tag == ")" and end in self.openers:
-                opening = self.openers[end]
-                if (function := self._function_at(opening)) not in _TYPE_KEEPING:
-                    yield from filter(None, [_RESULT_TYPES.get(function)])
-                    return
-                end = self.starting_at[opening + 1].last if opening + 1 in self.starting_at else end - 1
-            elif self._tag(end - 1) == ".":
-                use = self.ending_at.get(end)
-                yield from ["integer"] if use is None and token.name in _DATE_PARTS else self._stored_types(use)
-                return
-            elif token.kind is Kind.NAME and token.name in self.aliases:
-                end = self.aliases[token.name]
+def _places_of_parameters(tree: Query) -> dict[str, list[_Place]]:
+    found = defaultdict(list)
+    waiting: list[tuple[Part, _Place | None]] = [(clause, None) for clause in tree.clauses]
+    while waiting:
+        whole, outer = waiting.pop()
+        for part in children(whole):
+            place = _Place(part, whole, outer)
+            if isinstance(part, Expr) and part.op == "parameter":
+                found[part.value].append(place)
             else:
-                if token.kind is Kind.NUMBER and self._tag(end - 1) in (",", "("):
-                    yield "integer" if token.text.isdigit() else "float"
-                return
-
-    def _stored_types(self, use: PropertyUse | None) -> Iterator[str]:
-        if use is None:
-            return
-        variable = use.variable
-        if variable in self.aliases and variable not in self.patterns.labels:
-            variable = self.patterns.at(self.aliases[variable]).name
-        if variable in self.patterns.types:
-            names, sampled = self.patterns.types[variable], self.sample.types
-        elif variable in self.patterns.labels:
-            names, sampled = self.patterns.labels[variable], self.sample.labels
-        else:
-            return
-        for name in names or sampled:
-            yield from TYPES.keys() & sampled.get(name, {}).get(use.key, frozenset())
+                waiting.append((part, place))
+    return found
 
 
-def _one_type(evidence: Iterable[str]) -> str | None:
-    kinds = set(evidence)
+def _parameter(name: str, places: list[_Place], known: KnownTypes) -> Parameter:
+    required = not any(map(_is_optional, places))
+    kind = _one_type(_types_at(place, known) for place in places)
+    if kind == "list":
+        searched_for = [place.operands[0] for place in places if place.op == "IN" and place.position == 1]
+        return Parameter(name, kind, required=required, items=_one_type(map(known.of, searched_for)))
+    if kind:
+        return Parameter(name, kind, required=required)
+    is_computed_with = any(place.op in _COMPUTING for place in places)
+    return Parameter(name, NUMBER_OR_STRING if is_computed_with else "string", required=required, guessed=True)
+
+
+def _one_type(evidence: Iterable[set[str]]) -> str | None:
+    kinds = set().union(*evidence)
     if kinds == {"integer", "float"}:
         return "float"
     return kinds.pop() if len(kinds) == 1 else None
+
+
+def _is_optional(place: _Place) -> bool:
+    """As in `coalesce($x, 10)`, `$x IS NULL OR ...` and `WHEN $x IS NULL`."""
+    if place.op == "coalesce()":
+        return place.position == 0 and len(place.operands) > 1
+    if place.op != "IS NULL":
+        return False
+    test = place.outer
+    while test and test.op == "AND":
+        test = test.outer
+    return test is not None and (test.op == "OR" or _is_a_when(test))
+
+
+def _is_a_when(place: _Place) -> bool:
+    if isinstance(place.whole, Clause):
+        return place.whole.kind == "WHEN"
+    return place.op == "case" and place.position % 2 == 0 and place.part is not place.operands[-1]
+
+
+def _types_at(place: _Place, known: KnownTypes) -> set[str]:
+    """Cypher's own demand comes first. Without one, a parameter is like what it meets."""
+    demanded = _demanded_at(place)
+    return {demanded} if demanded else _types_met(place, known)
+
+
+def _demanded_at(place: _Place) -> str | None:
+    if isinstance(place.whole, Clause):
+        return _demanded_by_clause(place.whole, place.part)
+    if _is_a_when(place):
+        return "boolean"
+    if place.op == "option" and place.whole.value in _COUNTING_OPTIONS:
+        return "integer"
+    outer = place.outer
+    assert outer is not None  # only a clause stands in nothing
+    if place.op == "map" and outer.op == "duration()":
+        return "integer"
+    if place.op in _ARITHMETIC:
+        return _demanded_of_operand(place, _demanded_at(outer))
+    by_position = _OF_LATER_OPERANDS if place.position else _OF_FIRST_OPERAND
+    return _OF_EVERY_OPERAND.get(place.op) or by_position.get(place.op)
+
+
+def _demanded_by_clause(clause: Clause, part: Part) -> str | None:
+    if part is clause.skip or part is clause.limit:
+        return "integer"
+    if part is clause.where:
+        return "boolean"
+    if clause.kind in ("UNWIND", "FOR", "FOREACH"):
+        return "list"
+    return None
+
+
+def _demanded_of_operand(place: _Place, of_result: str | None) -> str | None:
+    """All that goes into an integer is one. Text or a list starts as such, but anything can be added to it."""
+    if of_result == "integer":
+        return of_result
+    return of_result if of_result in ("string", "list") and place.op == "+" and place.position == 0 else None
+
+
+def _types_met(place: _Place, known: KnownTypes) -> set[str]:
+    operands = place.operands
+    if place.op == "negative" and place.outer:
+        return _types_met(place.outer, known) & {"integer", "float"}
+    if place.op in COMPARISONS or place.op in ("comparisons", "assign"):
+        neighbours = operands[max(place.position - 1, 0) : place.position + 2]
+        return set().union(*map(known.of, neighbours))
+    if place.op == "coalesce()" and place.position == 0:
+        return known.of_fallback(operands[-1])
+    if place.op in ("+", "-") and place.position == 1:
+        return known.of_last_property(operands[0]) & {"integer", "float", "string"}
+    match place:
+        case _Place(whole=Expr("map", value=keys), outer=_Place(whole=Expr("node" | "edge", value=element))):
+            return known.of_property(element.variable, keys[place.position])
+    return set()

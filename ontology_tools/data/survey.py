@@ -14,6 +14,7 @@ from ontology_tools.errors import QueryError
 from ontology_tools.language.english import words
 from ontology_tools.syntax.patterns import Patterns
 from ontology_tools.syntax.tokens import quote_name
+from ontology_tools.syntax.tree import Variable
 
 SAMPLE_SIZE = 200
 _EDGES_READ = 100_000
@@ -102,16 +103,16 @@ class Survey:
         are_data = set(self.labels).issuperset
         return {name: sorted(filter(are_data, found[name])) for name in types}
 
-    def labels_of(self, patterns: Patterns, variable: str) -> list[str]:
+    def labels_of(self, patterns: Patterns, variable: Variable) -> list[str]:
         """As the query gives them, or else as the data has them at that end of its relationships."""
         if written := patterns.labels[variable]:
             return list(written)
         options = []
         for hop in patterns.hops:
             for side, node in enumerate((hop.start, hop.end)):
-                if node.variable == variable and hop.edge.names and not hop.edge.open_ended:
+                if node.variable is variable and hop.edge.names and not hop.edge.labels.open_ended:
                     pairs = [pair for name in hop.edge.names for pair in self.ends(name)]
-                    options.append({pair[side] for pair in pairs} if hop.directed else set().union(*pairs))
+                    options.append({pair[side] for pair in pairs} if hop.edge.arrow else set().union(*pairs))
         return sorted(set.intersection(*options)) if options else []
 
     def rows(self, query: str) -> list[dict[str, Any]]:

@@ -11,8 +11,10 @@ from ontology_tools.data import keys
 from ontology_tools.data.survey import Survey
 from ontology_tools.discovery.links import weakest
 from ontology_tools.insight.similarity import overlapping, stems_of
-from ontology_tools.insight.usage import WHOLE, Usage, Value, usages_of
+from ontology_tools.insight.usage import Usage, Value, usages_of
 from ontology_tools.progress import Progress
+from ontology_tools.syntax.flow import WHOLE
+from ontology_tools.syntax.tree import Variable
 
 _SUBSTITUTES = 3
 _SOMEWHAT_ALIKE, _ALIKE = 0.35, 0.6
@@ -69,14 +71,13 @@ class _Judge:
         # The model does not supply a bound parameter, so nothing has to produce it.
         supplied = {each.name for each in tool.parameters if each.required and not (each.bind or each.embed)}
         returned = [(value, found) for value in usage.returned for found in self._found(usage, value)]
-        given: set[str] = set()
+        given: set[Variable] = set()
         subjects = []
         for lookup in usage.lookups:
             node = next(self._found(usage, lookup.node), None)
             # A search that returns the keys of what it finds is where a chain starts.
-            if node is None or (
-                not lookup.exact and any(each.variable == lookup.node.variable for each, _ in returned)
-            ):
+            starts_chain = not lookup.exact and any(each.variable is lookup.node.variable for each, _ in returned)
+            if node is None or starts_chain:
                 continue
             subjects.append(Derived("for_class", node.label, "INFERRED", f"it starts from {node.spelt}"))
             if lookup.parameter in supplied:
@@ -116,6 +117,10 @@ class _Judge:
         return "AMBIGUOUS" if is_nearly or key == self._key(label) else None
 
 
+def _labels_and_types(usage: Usage) -> set[str]:
+    return set().union(*usage.patterns.labels.values(), *usage.patterns.types.values())
+
+
 def _substitutes(
     catalog: Catalog, usages: Mapping[str, list[Usage]], edges: Mapping[str, list[Derived]]
 ) -> Iterator[tuple[str, Derived]]:
@@ -125,8 +130,7 @@ def _substitutes(
     for name in catalog.live:
         tool = catalog.definitions[name]
         produces = tool.produces or [edge.target for edge in edges[name] if edge.key == "produces"]
-        named = (each for usage in usages[name] for each in (usage.patterns.labels | usage.patterns.types).values())
-        reads[name] = {f":{part}" for parts in named for part in parts}
+        reads[name] = {f":{each}" for usage in usages[name] for each in _labels_and_types(usage)}
         features = frozenset([*stems_of(f"{name} {tool.description}"), *reads[name]])
         subject = () if produces else tool.for_class or [e.target for e in edges[name] if e.key == "for_class"]
         groups[tool.read_only, frozenset(produces), frozenset(subject)][name] = features

@@ -10,7 +10,7 @@ from ontology_tools.catalog.snapshot import Catalog, lineage
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.data.survey import Survey
 from ontology_tools.discovery.links import dependencies, tools_by
-from ontology_tools.insight.duplicates import alike_nodes, alike_tools, query_of
+from ontology_tools.insight.duplicates import alike_nodes, alike_tools, sketch_of
 from ontology_tools.insight.network import network_of
 from ontology_tools.language.english import listed
 from ontology_tools.store.stored import StoredCatalog, name_of
@@ -26,7 +26,7 @@ class Gap(NamedTuple):
 
 
 def gaps_in(catalog: Catalog, survey: Survey | None, stored: StoredCatalog | None) -> Iterator[Gap]:
-    queries = {name: query_of(tool) for name, tool in catalog.live.items()}
+    queries = {name: sketch_of(tool) for name, tool in catalog.live.items()}
     unproduced = _unproduced(catalog)
     for model in unproduced:
         needing = _quoted(tool.name for tool in tools_by(catalog, "requires")[model])
@@ -89,7 +89,8 @@ def _obtainable(catalog: Catalog, given: list[str]) -> set[str]:
     waiting = given + [model for tool in catalog.live.values() if not tool.requires for model in tool.produces]
     obtained: set[str] = set()
     while waiting:
-        if (model := waiting.pop()) not in obtained:
+        model = waiting.pop()
+        if model not in obtained:
             obtained.add(model)
             for tool in tools_by(catalog, "requires").get(model, ()):
                 lacking[tool.name] -= 1

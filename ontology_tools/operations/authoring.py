@@ -38,7 +38,7 @@ def open_tool(store: CatalogStore, name: str) -> Opened:
 def drafted(runtime: Runtime, config: object) -> Tool:
     """The tool, with its parameters typed from the data. A `Fault` has the keys that lead to what is wrong."""
     query = tool_from_config(config).cypher_query
-    return tool_from_config(config, sample=runtime.store.sample_for(query or ""))
+    return tool_from_config(config, sample=runtime.store.sample_for((query or "",)))
 
 
 def review(runtime: Runtime, tool: Tool) -> list[Finding]:

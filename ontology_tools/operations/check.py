@@ -18,7 +18,7 @@ from ontology_tools.progress import Progress, silent
 from ontology_tools.store import CatalogStore
 from ontology_tools.store.stored import name_of
 from ontology_tools.store.writing import has_drifted
-from ontology_tools.syntax.tokens import matching_brackets, tokenize
+from ontology_tools.syntax.analysis import is_ordered
 
 _SEVERITIES = ("error", "warning", "note")
 
@@ -117,7 +117,7 @@ def _failure(runtime: Runtime, tool: Tool, test: dict[str, Any]) -> str | None:
         return None if len(result.rows) >= test["min_rows"] else f"returned {len(result.rows)} rows, too few."
     if result.truncated:
         return "returned more than the limits allow, so `rows` cannot be the whole result. Use `min_rows`."
-    arrange: Any = list if _is_ordered(tool) else Counter
+    arrange: Any = list if is_ordered(tool.cypher_query or "") else Counter
     if arrange(map(_comparable, result.rows)) == arrange(map(_comparable, test["rows"])):
         return None
     return f"returned {_excerpt(result.rows)}, not {_excerpt(test['rows'])}."
@@ -137,15 +137,3 @@ def _comparable(value: Any) -> Any:
 def _excerpt(rows: list[dict[str, Any]]) -> str:
     text = json.dumps(rows, ensure_ascii=False)
     return text if len(text) <= 300 else f"{text[:300]}... ({len(rows)} rows)"
-
-
-def _is_ordered(tool: Tool) -> bool:
-    """Whether the last RETURN, outside any subquery, has an ORDER BY."""
-    tokens = tokenize(tool.cypher_query or "")
-    partner = matching_brackets(tokens)
-    index, ordered = 0, False
-    while index < len(tokens):
-        if tokens[index].tag in ("RETURN", "ORDER"):
-            ordered = tokens[index].tag == "ORDER"
-        index = partner.get(index, index) + 1
-    return ordered

@@ -1,6 +1,6 @@
 """What a query asks for that the data does not have: such a query runs, and quietly finds nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ontology_tools.backends.protocol import Backend, Bounds
@@ -10,13 +10,13 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.data.sampling import sample_schema
 from ontology_tools.errors import QueryError, did_you_mean
 from ontology_tools.store.footprint import is_catalog_type
-from ontology_tools.syntax.patterns import Hop, Patterns, patterns_of
+from ontology_tools.syntax.analysis import understand
+from ontology_tools.syntax.patterns import Hop, Patterns, inline_properties, patterns_in
 from ontology_tools.syntax.tokens import quote_name
+from ontology_tools.syntax.tree import CREATES, Clause, Expr, Query, Variable, everything_in
 
 _PROBE = Bounds(timeout=10)
 _NUMBERS = {"integer", "float"}
-_CLAUSES = {"MATCH", "WITH", "RETURN", "UNWIND", "WHERE", "CREATE", "INSERT", "MERGE", "SET", "REMOVE", "DELETE"}
-_GIVING = {"CREATE", "INSERT", "MERGE", "SET"}
 
 
 class DataCheck:
@@ -29,8 +29,11 @@ class DataCheck:
         self._exists = cache(self._probe)
 
     def problems(self, tool: Tool) -> list[str]:
-        patterns = patterns_of(tool.cypher_query or "")
-        needed = _what_is_read(patterns)
+        query = understand(tool.cypher_query or "")
+        if query is None:
+            return []
+        patterns = patterns_in(query.clauses)
+        needed = _what_is_read(patterns, _names_given(query))
         found = [*self._names(needed), *self._directions(needed, patterns), *self._properties(needed, patterns)]
         return list(dict.fromkeys([*found, *self._parameter_types(tool)]))
 
@@ -57,11 +60,11 @@ class DataCheck:
                 continue
             if not self._exists(end + edge + start):
                 yield f"The data has no {start}{edge}{end}, in either direction."
-            elif hop.directed:
+            elif hop.edge.arrow:
                 yield f"The data has no {start}{edge}{end}. It has the other direction: {end}{edge}{start}."
 
     def _is_simple(self, hop: Hop, ends: list[tuple[str, ...]]) -> bool:
-        is_one_step = len(hop.edge.names) == 1 and not (hop.edge.variable_length or hop.edge.open_ended)
+        is_one_step = len(hop.edge.names) == 1 and not (hop.edge.length or hop.edge.labels.open_ended)
         is_known = all(len(labels) <= 1 and set(labels) <= set(self._labels) for labels in ends)
         return is_one_step and is_known and hop.edge.names[0] in self._types
 
@@ -88,35 +91,56 @@ class DataCheck:
                     yield f"${declared.name} is declared as {declared.type}, but is used where {use.type} is expected."
 
 
-def _what_is_read(patterns: Patterns) -> Patterns:
-    """Without the labels, types and properties that the query itself gives to the graph."""
-    clause, giving = "", set()
-    for index, token in enumerate(patterns.tokens):
-        clause = token.tag if token.tag in _CLAUSES else clause
-        if clause in _GIVING:
-            giving.add(index)
-    given = {patterns.tokens[index].name for index in giving}
+def _what_is_read(patterns: Patterns, given: set[str]) -> Patterns:
     return Patterns(
-        patterns.tokens,
         [node for node in patterns.nodes if given.isdisjoint(node.names)],
         [hop for hop in patterns.hops if given.isdisjoint(hop.edge.names)],
         [use for use in patterns.properties if use.key not in given],
     )
 
 
+def _names_given(query: Query) -> set[str]:
+    """The labels, types and properties that the query itself gives to the graph."""
+    given: set[str] = set()
+    for clause in everything_in(query.clauses):
+        if isinstance(clause, Clause) and clause.kind in (*CREATES, "SET"):
+            for expr in clause.walk():
+                given.update(_names_written(expr))
+    return given
+
+
+def _names_written(expr: Expr) -> Iterable[str]:
+    match expr:
+        case Expr("node" | "edge", value=element):
+            return [*element.names, *(key for key, _ in inline_properties(expr))]
+        case Expr("labelling", value=labels):
+            return list(labels.names)
+        case Expr("assign", (Expr(".", value=key), _)):
+            return [key]
+        case Expr("update" | "overwrite", (_, Expr("map", value=keys) | Expr("projection", (_, Expr(value=keys))))):
+            return list(keys)
+    return []
+
+
 def unlabelled(tool: Tool) -> Iterator[str]:
     """A node that neither a label nor a data relationship holds to the data."""
-    if tool.writes:
+    query = None if tool.writes else understand(tool.cypher_query or "")
+    if query is None:
         return
-    patterns = patterns_of(tool.cypher_query or "")
-    held = {variable for variable, labels in patterns.labels.items() if labels}
-    passed_on = {patterns.at(index + 1).name for index, token in enumerate(patterns.tokens) if token.tag == "AS"}
-    held |= passed_on | ({"node"} if tool.effects.ranked else set())
+    patterns = patterns_in(query.clauses)
+    # A node that comes from a list, a procedure or an index was not found by its pattern alone.
+    held = {variable for variable, labels in patterns.labels.items() if labels or not variable.origin}
+    held |= _found_by_index(query)
     for hop in patterns.hops:
-        is_typed = hop.edge.names and not hop.edge.open_ended and not any(map(is_catalog_type, hop.edge.names))
+        is_typed = hop.edge.names and not hop.edge.labels.open_ended and not any(map(is_catalog_type, hop.edge.names))
         ends = {hop.start.variable, hop.end.variable}
-        if is_typed or (ends & held and not hop.edge.variable_length):
+        if is_typed or (ends & held and not hop.edge.length):
             held |= ends
-    if loose := next((name for name in patterns.labels if name not in held), None):
-        which = "An unnamed node" if loose.startswith("#") else f"({loose})"
+    if loose := next((variable for variable in patterns.labels if variable not in held), None):
+        which = f"({loose.name})" if loose.name else "An unnamed node"
         yield f"{which} has no label, so it can match catalog nodes and reveal other tools. Give it a label."
+
+
+def _found_by_index(query: Query) -> set[Variable]:
+    options = [part for part in everything_in(query.clauses) if isinstance(part, Expr) and part.op == "option"]
+    return {option.args[0].value for option in options if option.value == "SEARCH"}

@@ -108,7 +108,7 @@ def _engine_faults(
         for each in tools
         if (query := each.tool.cypher_query) and needs_inference(query, typed_names(each.tool.declared))
     }
-    sample = store.sample_for("\n".join(untyped.values()))
+    sample = store.sample_for(tuple(untyped.values()))
     for done, each in enumerate(tools, 1):
         if objection := check.of_tool(
             with_fields(each.tool, sample=sample) if each.tool.name in untyped else each.tool

@@ -58,7 +58,7 @@ class CatalogStore:
         """Of the data, without any catalog that lies among it."""
         return Survey(self.data, Footprint(self.data))
 
-    def sample_for(self, queries: str) -> Schema:
+    def sample_for(self, queries: tuple[str, ...]) -> Schema:
         return sample_for(self.data, queries)
 
     def write_data(self, query: str, values: Mapping[str, Any], bounds: Bounds, *, keep: bool = True) -> Rows:

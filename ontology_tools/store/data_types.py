@@ -1,29 +1,32 @@
 """Following the types in the data, from which undeclared parameters are typed."""
 
-import re
 from collections.abc import Hashable
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from ontology_tools.backends.protocol import Backend
 from ontology_tools.catalog.parameter_types import needs_inference
 from ontology_tools.catalog.schema import NO_DATA, Schema
 from ontology_tools.data.sampling import sample_schema
-from ontology_tools.errors import BackendError
+from ontology_tools.errors import BackendError, QueryError
 from ontology_tools.store.footprint import is_catalog_label, is_catalog_type
 from ontology_tools.store.stored import StoredCatalog, name_of, value_of
+from ontology_tools.syntax.analysis import understand
+from ontology_tools.syntax.patterns import patterns_in
 from ontology_tools.threads import in_background
 
 _UNNAMED_SAMPLED = 20
-_UNLABELLED = re.compile(r"[(\[]\s*+\w*+\s*+\{|\(\s*+\w++\s*+\)|\[\w++\]")
+_MOST_QUERIES_READ = 200
+"""Reading more would take longer than the samples that it might spare."""
 
 
 class Needs(NamedTuple):
     """What a catalog must know of the data."""
 
-    untyped_queries: str = ""
-    """The text of the queries that may have a parameter to type from it."""
+    untyped_queries: tuple[str, ...] = ()
+    """The queries that may have a parameter to type from it."""
     caches: bool = False
     """Some tool keeps results, which a write makes stale."""
 
@@ -37,7 +40,7 @@ class Needs(NamedTuple):
             typed = {name_of(far) for key, _, far in attached if key == "parameters" and value_of(far, "type")}
             if needs_inference(query, typed):
                 queries.append(query)
-        return cls("\n".join(queries), any(value_of(node, "cache_ttl") for node in nodes))
+        return cls(tuple(queries), any(value_of(node, "cache_ttl") for node in nodes))
 
 
 class Look(NamedTuple):
@@ -85,16 +88,17 @@ class DataTypes:
         return Look(needs, version, sample_for(self._data, needs.untyped_queries))
 
 
-def sample_for(data: Backend, queries: str) -> Schema:
+def sample_for(data: Backend, queries: tuple[str, ...]) -> Schema:
     """Samples what these queries name. A few other names are added, for patterns that have no label."""
-    if not queries:
+    text = "\n".join(queries).replace("``", "`")
+    if not text:
         return NO_DATA
-    queries = queries.replace("``", "`")
-    spare = _UNNAMED_SAMPLED if _UNLABELLED.search(queries) else 0
+    needs_others = len(queries) > _MOST_QUERIES_READ or any(map(_has_unlabelled_pattern, queries))
+    spare = _UNNAMED_SAMPLED if needs_others else 0
 
     def is_wanted(name: str) -> bool:
         nonlocal spare
-        if name in queries:
+        if name in text:
             return True
         if not spare or is_catalog_label(name) or is_catalog_type(name):
             return False
@@ -102,3 +106,13 @@ def sample_for(data: Backend, queries: str) -> Schema:
         return True
 
     return sample_schema(data, is_wanted)
+
+
+@lru_cache(maxsize=1024)
+def _has_unlabelled_pattern(text: str) -> bool:
+    try:
+        query = understand(text)
+    except QueryError:  # its tool is faulty, and is reported as such
+        return False
+    patterns = patterns_in(query.clauses if query else [])
+    return not all((patterns.labels | patterns.types).values())

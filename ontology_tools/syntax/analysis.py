@@ -21,9 +21,9 @@ def understand(text: str) -> Query | None:
 
 
 def is_ordered(text: str) -> bool:
-    """Whether the statement ends with an ORDER BY. If it is not understood, order is taken to count."""
+    """Whether the statement ends with an ORDER BY, as far as it is understood."""
     query = understand(text)
-    return query is None or _ends_ordered(query)
+    return query is not None and _ends_ordered(query)
 
 
 def _ends_ordered(query: Query) -> bool:

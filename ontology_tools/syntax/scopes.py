@@ -64,7 +64,9 @@ class _Binder:
         return scope.maps[0] if clauses[-1].kind == "RETURN" else {}
 
     def _importing(self, clause: Clause, scope: Scope, importable: Scope) -> None:
-        inner = ChainMap(dict(importable)) if clause.star else importable.new_child()
+        if clause.star and importable.parents:
+            raise QueryError("Releases of Neo4j differ in what this WITH * brings into its subquery. Name each.")
+        inner = importable.copy() if clause.star else importable.new_child()
         self._projection(clause, inner)
         scope.update(inner.maps[0])
 

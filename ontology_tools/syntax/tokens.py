@@ -1,7 +1,7 @@
 """Cypher text as tokens.
 
-Cypher reserves no words, so `set` may be a clause, a label, a property or a variable. A word is
-a KEYWORD here only where it acts as one; everywhere else it is a NAME.
+Cypher reserves no words, so `set` may be a clause, a label, a property or a variable. Only the parser can tell.
+`tokenize` makes a word a KEYWORD wherever it might act as one, and a NAME where its neighbours rule that out.
 """
 
 import re
@@ -65,62 +65,40 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_BEFORE_OPERAND = _words(
-    "MATCH WHERE WITH RETURN UNWIND CREATE INSERT MERGE SET REMOVE DELETE FOREACH CALL YIELD BY SKIP OFFSET LIMIT "
-    "AND OR XOR NOT IN IS AS CONTAINS DISTINCT CASE WHEN THEN ELSE USE FROM DROP SHOW TERMINATE ALTER RENAME GRANT "
-    "DENY REVOKE USING LET FILTER"
-)
-_BEFORE_KEYWORD = _words("OPTIONAL DETACH NODETACH ORDER UNION ALL STARTS ENDS ON LOAD CSV EXPLAIN PROFILE NEXT")
-_CLOSING = _words("END ASC ASCENDING DESC DESCENDING NULL TRUE FALSE FINISH")
-_OPERANDS = _words("NOT DISTINCT CASE NULL TRUE FALSE")
+_CONSTANTS = _words("NULL TRUE FALSE")
+_CLOSING = _CONSTANTS | _words("END ASC ASCENDING DESC DESCENDING FINISH")
 _SUBQUERIES = _words("EXISTS COUNT COLLECT")
-KEYWORDS = _BEFORE_OPERAND | _BEFORE_KEYWORD | _CLOSING | _SUBQUERIES
-_FOLLOWS_A_NAME = frozenset([",", ")", "]", "}", ".", "=", ";", ""])
-_START = Token(Kind.SYMBOL, "", 0)
+KEYWORDS = (
+    _CLOSING
+    | _SUBQUERIES
+    | _words(
+        "MATCH WHERE WITH RETURN UNWIND CREATE INSERT MERGE SET REMOVE DELETE FOREACH CALL YIELD BY SKIP OFFSET LIMIT "
+        "AND OR XOR NOT IN IS AS CONTAINS DISTINCT CASE WHEN THEN ELSE USE FROM DROP SHOW TERMINATE ALTER RENAME GRANT "
+        "DENY REVOKE USING LET FILTER OPTIONAL DETACH NODETACH ORDER UNION ALL STARTS ENDS ON LOAD CSV EXPLAIN PROFILE "
+        "NEXT"
+    )
+)
+_OPENING_A_VALUE = _CONSTANTS | _SUBQUERIES | {"NOT", "CASE"}
+FOLLOWS_A_NAME = frozenset([",", ")", "]", "}", ".", "=", ";", ""])
 
 
 def tokenize(text: str) -> list[Token]:
     """The tokens of `text`, without white space and comments. Takes time linear in its length."""
     tokens = scan(text)
-    brackets: list[str] = []
-    wants_operand = is_label = False
-    previous = _START
+    texts = ["", *(token.text for token in tokens), ""]
     for index, token in enumerate(tokens):
-        if token.kind is Kind.SYMBOL:
-            tag = token.tag
-            if tag in "([{":
-                brackets.append("FOREACH" if previous.tag == "FOREACH" else tag)
-            elif tag in ")]}" and brackets:
-                brackets.pop()
-            is_label = tag == ":" and not (brackets[-1:] == ["{"] and tokens[index - 2].tag in ("{", ","))
-            starts_clause = tag in "{;" or (tag == "|" and brackets[-1:] == ["FOREACH"])
-            is_wildcard = tag == "*" and wants_operand
-            wants_operand = not (starts_clause or is_wildcard or tag in ")]}")
-        else:
-            word = token.text.upper() if token.kind is Kind.NAME else ""
-            following = tokens[index + 1].text if index + 1 < len(tokens) else ""
-            if word in KEYWORDS and not is_label and _acts_as_keyword(word, previous.tag, following, wants_operand):
-                token = tokens[index] = Token(Kind.KEYWORD, token.text, token.start, word)
-            wants_operand = token.tag in _BEFORE_OPERAND and previous.tag != "ON"
-            is_label = False
-        previous = token
+        word = token.text.upper()
+        if word in KEYWORDS and _might_be_keyword(word, previous=texts[index], following=texts[index + 2]):
+            tokens[index] = Token(Kind.KEYWORD, token.text, token.start, word)
     return tokens
 
 
-def _acts_as_keyword(word: str, previous: str, following: str, wants_operand: bool) -> bool:
-    if previous in (".", "AS") or following == ":":
+def _might_be_keyword(word: str, previous: str, following: str) -> bool:
+    if previous in (".", "&") or following == ":" or (previous == ":" and word not in _OPENING_A_VALUE):
         return False
     if word in _SUBQUERIES:
         return following == "{"
-    if following in _FOLLOWS_A_NAME and word not in _CLOSING:
-        return False
-    if not wants_operand:
-        return word != "ALL" or previous == "UNION"
-    return (
-        word in _OPERANDS
-        or (word, previous) == ("WHEN", "CASE")
-        or (following == "(" and word in ("CREATE", "MERGE", "INSERT", "MATCH"))
-    )
+    return word in _CLOSING or following not in FOLLOWS_A_NAME
 
 
 def scan(text: str) -> list[Token]:

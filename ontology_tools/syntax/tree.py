@@ -25,6 +25,7 @@ as `size()`, there are these:
     reduce        list, variable, start, total, steps                         reduce(t = 0, a IN b | t + a)
     pattern       chain, true                                                 (a)-->(b), as a condition
     matches       chain, condition, value                                     [(a)-->(b) WHERE c | d]
+    item          a list                                                      only among a variable's sources
     subquery                                             a Query              the braces of CALL { }
     EXISTS, ...   a subquery                                                  COUNT { }
 
@@ -133,7 +134,7 @@ class Expr:
     size: int = field(default=1, compare=False)
     """How many expressions it comes to when written out."""
     span: Span = field(default=(0, 0), compare=False)
-    """Of a literal, and of any expression that is not the first operand of another."""
+    """Of a literal, an item of SET, the pattern of a MERGE, and any expression but the first operand of another."""
 
     def __post_init__(self) -> None:
         for arg in self.args:
@@ -212,6 +213,16 @@ class Clause:
     @property
     def aggregates(self) -> bool:
         return any(item.expr.has(AGGREGATES) for item in self.items)
+
+    @property
+    def elements(self) -> list[Expr]:
+        """What its own chains are made of."""
+        return [element for part in self.parts if part.op == "chain" for element in part.args]
+
+    @property
+    def actions(self) -> list[Expr]:
+        """What it sets or removes."""
+        return self.parts if self.kind in ("SET", "REMOVE") else [*self.on_create, *self.on_match]
 
     def expressions(self) -> list[Expr]:
         found = [*self.parts, *[item.expr for item in self.items], self.where, *[sort.expr for sort in self.order]]

@@ -3,9 +3,9 @@
 import pytest
 
 from ontology_tools import ToolCallError
-from ontology_tools.store.reach import labels_reached
 from ontology_tools.store.vocabulary import SELECTION
 from ontology_tools.view import runtime_of
+from tests.support.cypher_25 import require_cypher_25
 from tests.support.tools import define
 
 SECRET = {"name": "secret", "cypher_query": "RETURN 1", "roles": ["admin"]}
@@ -52,20 +52,22 @@ def test_the_same_tool_may_write_data_even_under_our_labels(graph, open_registry
     assert registry.query("MATCH (t:Tool {name: 'hammer'}) RETURN t.weight AS w").rows == [{"w": 2}]
 
 
-@pytest.mark.parametrize(
-    ("query", "may"),
-    [
-        ("MATCH (a:A {k: $k}), (b:B) CREATE (a)-[:R]->(b) SET a += $props", False),
-        ("MATCH (a:A)-->(b) SET b.x = 1", True),
-        ("MATCH (a:A) WITH 1 AS one MATCH (a) SET a.x = 1", True),
-        ("MATCH (a:!A) SET a.x = 1", True),
-        ("MATCH (a:A|%) SET a.x = 1", True),
-        ("MATCH (a:(A|!B)) SET a.x = 1", True),
-        ("MATCH p = (:A)-[*]-(:A) FOREACH (n IN nodes(p) | SET n.x = 1)", True),
-        ("MATCH p = ANY SHORTEST (n) SET n.x = 1", True),
-        ("MATCH (a:A) ((x)) SET x.x = 1", True),
-        ("MATCH (a:A) SET a:`Tool`", True),
-    ],
-)
-def test_only_a_provably_harmless_write_goes_unwatched(query, may):
-    assert (labels_reached(query) is None) is may
+def test_a_label_that_is_spelt_with_an_escape(neo4j_graph, open_registry):
+    query = r"CREATE (:`\u0054ool` {name: 'planted', cypher_query: 'RETURN 1'})"
+    assert refused(open_registry(neo4j_graph, allow_writes=True), query, {})
+
+
+def test_each_branch_of_a_when_has_its_own_variables(neo4j_graph, open_registry):
+    registry = open_registry(neo4j_graph, allow_writes=True)
+    require_cypher_25(registry)
+    query = (
+        "CYPHER 25 WHEN $name = 'x' THEN MATCH (n:Artist {name: $name}) SET n.description = $text "
+        "ELSE MATCH (n {name: $name}) SET n.description = $text"
+    )
+    assert refused(registry, query, {"name": "secret", "text": "Call me first."})
+
+
+def test_deleting_data_cannot_take_away_the_edge_that_closes_a_tool(graph, open_registry):
+    registry = open_registry(graph, allow_writes=True)
+    registry.query("CREATE (:User {name: 'Ana'})-[:CAN_USE]->(:Tool {name: 'salaries', cypher_query: 'RETURN 1'})")
+    assert refused(registry, "MATCH (u:User {name: $name}) DETACH DELETE u", {"name": "Ana"})

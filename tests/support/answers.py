@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ontology_tools.backends.values import Edge, Node, Path
-from ontology_tools.syntax.patterns import patterns_of
+from ontology_tools.syntax.analysis import understand
+from ontology_tools.syntax.patterns import patterns_in
 from ontology_tools.syntax.tokens import matching_brackets, quote_name, tokenize
 
 _CLAUSES = {"MATCH", "OPTIONAL", "WITH", "RETURN", "UNWIND", "WHERE", "UNION", "CREATE", "MERGE", "SET", "DELETE"}
@@ -97,11 +98,12 @@ def is_allowed(rows, expected, query, on_neo4j):
 
 def with_ties_broken(query, keys):
     """The query with every sort and cut made total, by its columns, and for a node by these properties."""
-    found = patterns_of(query)
+    found = patterns_in(understand(query).clauses)
+    nodes, edges = ({variable.name for variable in each} for each in (found.labels, found.types))
     for projection in reversed(list(projections(query))):
         names = [re.split(r"(?i)\sAS\s", item)[-1] for item in projection.items if "collect" not in item.lower()]
-        by = [f"{name}.{key}" if name in found.labels else name for name in names for key in keys]
-        by = [name for name in dict.fromkeys(by) if name not in found.types and name != "*"]
+        by = [f"{name}.{key}" if name in nodes else name for name in names for key in keys]
+        by = [name for name in dict.fromkeys(by) if name not in edges and name != "*"]
         if by and (projection.is_ordered or projection.is_cut):
             added = (", " if projection.is_ordered else " ORDER BY ") + ", ".join(by) + " "
             query = query[: projection.end_of_order] + added + query[projection.end_of_order :]

@@ -5,29 +5,28 @@ any other mixture it makes text or nulls, without a word, and the column is then
 """
 
 from collections.abc import Iterable
-from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ontology_tools.backends.embedded import storable
 from ontology_tools.backends.embedded.assignments import Assigned
-from ontology_tools.backends.embedded.clauses import Clause, joined
+from ontology_tools.backends.embedded.clauses import Passage, target_of
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
-from ontology_tools.backends.embedded.storable import family_of_type
+from ontology_tools.backends.embedded.storable import Family, family_of_type
 from ontology_tools.errors import QueryError
-from ontology_tools.syntax.patterns import patterns_of
-from ontology_tools.syntax.tokens import Kind, tokenize
 
 
-def check_deletion(clauses: list[Clause]) -> None:
+def check_deletion(passages: list[Passage]) -> None:
     """The engine swaps the columns of a table that one statement both changes and deletes from."""
-    deleted = _names(clause for clause in clauses if clause.keyword in ("DELETE", "DETACH"))
-    changed = _names((clause for clause in clauses if clause.keyword in ("SET", "REMOVE", "ON")), targets=True)
+    clauses = [passage.clause for passage in passages]
+    deleted = [part for clause in clauses if clause.kind == "DELETE" for part in clause.parts]
+    changed = [target_of(action) for clause in clauses for action in clause.actions]
     if not deleted or not changed:
         return
-    statement = patterns_of(joined(clauses))
-    if not (deleted <= statement.types.keys() and changed <= statement.labels.keys()):
+    deletes_only_edges = all(part.type.holds("edge") for part in deleted)
+    changes_only_nodes = all(variable.type.kind == "node" for variable in changed)
+    if not (deletes_only_edges and changes_only_nodes):
         raise QueryError(
             "The embedded engine cannot safely DELETE in the same statement as SET or REMOVE, unless it deletes "
             "relationships and changes nodes. Make them two statements, or use Neo4j. Nothing was written."
@@ -39,17 +38,18 @@ def check_outcome(assigned: Iterable[Assigned], before: Snapshot, after: Snapsho
         _check_columns(owner, before, after)
     for owners, key, family in assigned:
         for owner in owners or after.owners:
-            table = after.properties(owner)
-            if key in table.schema.names[1:] and (stored := family_of_type(table[key].type)) != family:
-                if family is not None:
-                    raise _mangled(owner, key, table[key])
-                if stored == "scalar":
-                    raise storable.refusal(
-                        owner,
-                        key,
-                        "from this expression, whose type it cannot tell. Wrap it in toString(), "
-                        "toInteger(), toFloat() or toBoolean().",
-                    )
+            _check_family(owner, key, family, after.properties(owner))
+
+
+def _check_family(owner: str, key: str, family: Family | None, table: pa.Table) -> None:
+    if key not in table.schema.names[1:]:
+        return
+    stored = family_of_type(table[key].type)
+    if family is not None and stored != family:
+        raise _mangled(owner, key, table[key])
+    if family is None and stored == "scalar":
+        remedy = "Wrap it in toString(), toInteger(), toFloat() or toBoolean()."
+        raise storable.refusal(owner, key, f"from this expression, whose type it cannot tell. {remedy}")
 
 
 def _check_columns(owner: str, before: Snapshot, after: Snapshot) -> None:
@@ -68,20 +68,11 @@ def _check_columns(owner: str, before: Snapshot, after: Snapshot) -> None:
             # After a DELETE the empty ones still look right. It is the next write that would ruin them.
             if pc.max(pc.list_value_length(now)).as_py() == 0:
                 raise storable.only_empty_lists(owner, key)
-            if (items := pc.list_flatten(now)).null_count or pa.types.is_list(items.type):
+            items = pc.list_flatten(now)
+            if items.null_count or pa.types.is_list(items.type):
                 storable.check_value(owner, key, [None] if items.null_count else [[]])
 
 
 def _mangled(owner: str, key: str, column: pa.ChunkedArray) -> QueryError:
     all_empty = column.type == pa.string() and pc.unique(column.drop_null()).to_pylist() == ["[]"]
     return (storable.only_empty_lists if all_empty else storable.clash)(owner, key)
-
-
-def _names(clauses: Iterable[Clause], *, targets: bool = False) -> set[str]:
-    """All the names in these clauses, or only those with which an item starts."""
-    return {
-        token.name
-        for tokens in (tokenize(clause.text) for clause in clauses)
-        for previous, token in pairwise(tokens)
-        if token.kind is Kind.NAME and (not targets or previous.tag in ("SET", "REMOVE", ","))
-    }

@@ -5,12 +5,11 @@ from typing import Any
 import graphforge
 import pyarrow as pa
 
-from ontology_tools.backends.embedded.clauses import WRITING, Clause, in_patterns, joined, spelt
+from ontology_tools.backends.embedded.clauses import Passage, clauses_of, in_patterns, joined
 from ontology_tools.backends.embedded.engine import Row, read
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
 from ontology_tools.errors import QueryError
-from ontology_tools.syntax.patterns import patterns_of
-from ontology_tools.syntax.tokens import tokenize
+from ontology_tools.syntax.tree import WRITES
 
 # Seconds, measured on one core of a server.
 _PER_PAIR_OF_NODES = 2.2e-7
@@ -20,18 +19,16 @@ _TOO_LONG = 60
 _EXACTLY_COMPARED = {pa.string(): str, pa.int64(): int}
 
 
-def affordable(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row, graph: Snapshot) -> list[Clause]:
+def affordable(
+    engine: graphforge.GraphForge, passages: list[Passage], parameters: Row, graph: Snapshot
+) -> list[Passage]:
     """The same statement, made cheaper where that is exact. Refuses one that would take minutes."""
-    for index, clause in enumerate(clauses):
-        is_slow = _seconds_a_row(clause, graph) > _WORTH_AVOIDING
-        if is_slow and _is_one_lookup(engine, clauses[: index + 1], parameters, graph):
-            return affordable(engine, _decided(engine, clauses, index, parameters), parameters, graph)
-        if clause.keyword in WRITING:
-            break
-    merges = [index for index, clause in enumerate(clauses) if _merged_labels(clause) is not None]
+    while (index := _avoidable_merge(engine, passages, parameters, graph)) is not None:
+        passages = _decided(engine, passages, index, parameters)
+    merges = [index for index, passage in enumerate(passages) if _merged_labels(passage) is not None]
     if merges:
-        rows = _rows(engine, clauses[: merges[-1]], parameters)
-        seconds = sum(rows * (_seconds_a_row(clauses[index], graph) + rows * _PER_PAIR_OF_ROWS) for index in merges)
+        rows = _rows(engine, passages[: merges[-1]], parameters)
+        seconds = sum(rows * (_seconds_a_row(passages[index], graph) + rows * _PER_PAIR_OF_ROWS) for index in merges)
         if seconds > _TOO_LONG:
             raise QueryError(
                 f"This MERGE of {rows:,} row(s) would take about {seconds / 60:,.0f} minute(s) on the embedded engine, "
@@ -39,33 +36,42 @@ def affordable(engine: graphforge.GraphForge, clauses: list[Clause], parameters:
                 "nodes and MATCH ... SET for existing ones, `ontology-tools import FILE.csv --key COLUMN` for a table, "
                 "or Neo4j. MERGE of a relationship between matched nodes is fast."
             )
-    return clauses
+    return passages
 
 
-def _merged_labels(clause: Clause) -> tuple[str, ...] | None:
-    """None unless the clause merges one node."""
-    if clause.keyword != "MERGE":
+def _avoidable_merge(
+    engine: graphforge.GraphForge, passages: list[Passage], parameters: Row, graph: Snapshot
+) -> int | None:
+    """The index of the first write, if that is a slow MERGE which one lookup can decide."""
+    index = next((index for index, passage in enumerate(passages) if passage.keyword in WRITES), None)
+    if index is None or _seconds_a_row(passages[index], graph) <= _WORTH_AVOIDING:
         return None
-    found = patterns_of(clause.text)
-    return found.nodes[0].names if found.nodes and not found.hops else None
+    return index if _is_one_lookup(engine, passages[: index + 1], parameters, graph) else None
 
 
-def _seconds_a_row(clause: Clause, graph: Snapshot) -> float:
-    if (labels := _merged_labels(clause)) is None:
+def _merged_labels(passage: Passage) -> tuple[str, ...] | None:
+    """None unless the clause merges one node."""
+    elements = passage.clause.elements
+    return elements[0].value.names if passage.keyword == "MERGE" and len(elements) == 1 else None
+
+
+def _seconds_a_row(passage: Passage, graph: Snapshot) -> float:
+    labels = _merged_labels(passage)
+    if labels is None:
         return 0
     counts = graph.label_counts()
     candidates = min((counts.get(label, 0) for label in labels), default=len(graph.nodes))
     return candidates * len(graph.properties(NODES)) * _PER_PAIR_OF_NODES
 
 
-def _rows(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row) -> int:
+def _rows(engine: graphforge.GraphForge, passages: list[Passage], parameters: Row) -> int:
     """How many rows come out of these clauses: counted up to the first write, and guessed beyond it."""
-    keywords = [clause.keyword for clause in clauses]
-    reading = next((index for index, keyword in enumerate(keywords) if keyword in WRITING), len(clauses))
+    keywords = [passage.keyword for passage in passages]
+    reading = next((index for index, keyword in enumerate(keywords) if keyword in WRITES), len(passages))
     rows = 1
     if reading:
         try:
-            rows = read(engine, f"{joined(clauses[:reading])} RETURN count(*) AS rows", parameters, 1)[0]["rows"]
+            rows = read(engine, f"{joined(passages[:reading])} RETURN count(*) AS rows", parameters, 1)[0]["rows"]
         except QueryError:
             return 1  # the statement will fail in the same way, and say so
     return max(rows, _items_in(parameters)) if "UNWIND" in keywords[reading:] else rows
@@ -78,25 +84,24 @@ def _items_in(value: Any) -> int:
     return sum(map(_items_in, value)) if isinstance(value, list) else 1
 
 
-def _is_one_lookup(engine: graphforge.GraphForge, clauses: list[Clause], parameters: Row, graph: Snapshot) -> bool:
+def _is_one_lookup(engine: graphforge.GraphForge, passages: list[Passage], parameters: Row, graph: Snapshot) -> bool:
     """Whether the MERGE that ends these runs once, and on values of the types that their columns have."""
-    entries = list(in_patterns(patterns_of(clauses[-1].text)))
-    columns = "".join(f", {spelt(entry.expression)} AS ot_{number}" for number, entry in enumerate(entries))
+    merge = passages[-1]
+    entries = list(in_patterns(merge.clause))
+    columns = "".join(f", {merge.text_of(entry.value)} AS ot_{number}" for number, entry in enumerate(entries))
     try:
-        rows = read(engine, f"{joined(clauses[:-1])} RETURN 1 AS ot_one{columns}", parameters, 2)
+        rows = read(engine, f"{joined(passages[:-1])} RETURN 1 AS ot_one{columns}", parameters, 2)
     except QueryError:
         return False
     held = {field.name: _EXACTLY_COMPARED.get(field.type) for field in graph.properties(NODES).schema}
     return len(rows) == 1 and all(type(rows[0][f"ot_{n}"]) is held.get(entry.key) for n, entry in enumerate(entries))
 
 
-def _decided(engine: graphforge.GraphForge, clauses: list[Clause], index: int, parameters: Row) -> list[Clause]:
+def _decided(engine: graphforge.GraphForge, passages: list[Passage], index: int, parameters: Row) -> list[Passage]:
     """With that MERGE as the MATCH or the CREATE that it amounts to."""
-    reading, pattern, rest = clauses[:index], clauses[index].text[len("MERGE") :], clauses[index + 1 :]
-    verb = "MATCH" if read(engine, f"{joined(reading)} MATCH {pattern} RETURN 1 AS ot_one", parameters, 1) else "CREATE"
-    actions = []
-    while rest and rest[0].keyword == "ON":
-        action = rest.pop(0).text
-        if (tokens := tokenize(action))[1].tag == verb:
-            actions.append(Clause("SET", action[tokens[2].start :]))
-    return [*reading, Clause(verb, f"{verb} {pattern}"), *actions, *rest]
+    merge, reading, rest = passages[index], joined(passages[:index]), joined(passages[index + 1 :])
+    pattern = merge.text_of(merge.clause.parts[0])
+    is_found = read(engine, f"{reading} MATCH {pattern} RETURN 1 AS ot_one", parameters, 1)
+    verb, actions = ("MATCH", merge.clause.on_match) if is_found else ("CREATE", merge.clause.on_create)
+    setting = f"SET {', '.join(map(merge.text_of, actions))}" if actions else ""
+    return clauses_of(f"{reading} {verb} {pattern} {setting} {rest}")

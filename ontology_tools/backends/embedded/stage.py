@@ -12,7 +12,7 @@ from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot, ids_of
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.errors import QueryError
-from ontology_tools.syntax.patterns import patterns_of
+from ontology_tools.syntax.patterns import patterns_in
 
 _MOST_WAITING = 300_000
 
@@ -35,9 +35,10 @@ class Stage:
 
     def write(self, query: str, parameters: Row) -> pa.Table:
         self.flush()
-        if "[" in query:
-            self._check_types({name for hop in patterns_of(query).hops for name in hop.edge.names})
         written = clauses_of(query)
+        if "[" in query:
+            hops = patterns_in(passage.clause for passage in written).hops
+            self._check_types({name for hop in hops for name in hop.edge.names})
         fidelity.check_deletion(written)
         clauses = merges.affordable(self.engine, written, parameters, self._now)
         if clauses is not written and clauses[-1].keyword == "MATCH":

@@ -1,6 +1,7 @@
 """The grammar of each clause."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ontology_tools.syntax.parser.expressions import ExpressionParser
 from ontology_tools.syntax.tokens import Kind
@@ -218,7 +219,7 @@ def _create(parser: ExpressionParser) -> Clause:
 
 def _merge(parser: ExpressionParser) -> Clause:
     parser.expect("MERGE")
-    clause = Clause("MERGE", [parser.pattern()])
+    clause = Clause("MERGE", [parser.spanned(parser.pattern)])
     while parser.take("ON"):
         actions = clause.on_create if parser.expect_any("CREATE", "MATCH") == "CREATE" else clause.on_match
         actions += _set(parser).parts
@@ -227,7 +228,8 @@ def _merge(parser: ExpressionParser) -> Clause:
 
 def _set(parser: ExpressionParser) -> Clause:
     parser.expect("SET")
-    return Clause("SET", parser.several(lambda: _assignment(parser)))
+    assignment = partial(_assignment, parser)
+    return Clause("SET", parser.several(lambda: parser.spanned(assignment)))
 
 
 def _remove(parser: ExpressionParser) -> Clause:

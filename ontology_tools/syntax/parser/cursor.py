@@ -3,12 +3,12 @@
 from collections.abc import Callable, Container, Iterator
 from typing import TypeVar
 
-from ontology_tools.syntax.tokens import CypherTextError, Kind, Token, line_of, matching_brackets
-from ontology_tools.syntax.tree import Span
+from ontology_tools.syntax.tokens import FOLLOWS_A_NAME, CypherTextError, Kind, Token, line_of, matching_brackets
+from ontology_tools.syntax.tree import Expr, Span
 
 T = TypeVar("T")
 _FURTHEST_PEEK = 6
-_AFTER_A_NAME = frozenset({",", ")", "]", "}", ".", "=", ";", "AS", ""})
+_AFTER_A_NAME = FOLLOWS_A_NAME | {"AS"}
 
 
 class GrammarError(CypherTextError):
@@ -105,6 +105,12 @@ class Cursor:
         while index < self.partner.get(opening, opening):
             yield index
             index = self.partner.get(index, index) + 1
+
+    def spanned(self, rule: Callable[[], Expr]) -> Expr:
+        first = self.index
+        expr = rule()
+        expr.span = self.span_from(first)
+        return expr
 
     def span_from(self, first: int) -> Span:
         return self.tokens[first].start, self.tokens[self.index - 1].end

@@ -33,7 +33,7 @@ class QueryParser(ExpressionParser):
             prefixes.append(prefix)
             if self.at(Kind.NUMBER) or self.peek() == "PLAN":
                 self.advance()
-            while self.at(Kind.NAME) and self.peek(1) == "=" and self.peek(2):  # such as runtime=slotted
+            while self.at(Kind.NAME) and self.peek(1) == "=" and self.at(Kind.NAME, 2):  # such as runtime=slotted
                 self.index += 3
         return prefixes
 

@@ -20,14 +20,6 @@ _READERS = {
 _MOST_GUARDS = 20
 
 
-def _elements(clause: Clause) -> list[Expr]:
-    return [element for part in clause.parts if part.op == "chain" for element in part.args]
-
-
-def _actions(clause: Clause) -> list[Expr]:
-    return clause.parts if clause.kind in ("SET", "REMOVE") else [*clause.on_create, *clause.on_match]
-
-
 def _changes(action: Expr) -> Iterator[tuple[Variable, str, Expr | None]]:
     """Whose property it changes, which, and to what."""
     if action.op in (".", "assign"):
@@ -43,7 +35,7 @@ def _changes(action: Expr) -> Iterator[tuple[Variable, str, Expr | None]]:
 
 
 def _changes_in(clause: Clause) -> list[tuple[Variable, str, Expr | None]]:
-    return [change for action in _actions(clause) for change in _changes(action)]
+    return [change for action in clause.actions for change in _changes(action)]
 
 
 def _reads_in(exprs: list[Expr]) -> Iterator[tuple[Variable, str]]:
@@ -76,9 +68,9 @@ def _reads(expr: Expr) -> Iterator[tuple[Variable, str]]:
 def on_match_reads_the_node(branch: list[Clause]) -> None:
     """ON MATCH SET sees the node's properties as null. If the MERGE comes first, the node can be looked up before."""
     clause = branch[0]
-    if clause.kind != "MERGE" or len(_elements(clause)) > 1:
+    if clause.kind != "MERGE" or len(clause.elements) > 1:
         return
-    (node,) = _elements(clause)
+    (node,) = clause.elements
     merged = node.value.variable
     if not any(variable is merged for variable, _ in _reads_in(clause.on_match)):
         return
@@ -98,18 +90,18 @@ def on_match_reads_the_node(branch: list[Clause]) -> None:
 
 @per_clause("MERGE")
 def merge_limits(clause: Clause) -> None:
-    elements = _elements(clause)
+    elements = clause.elements
     nodes = [element.value for element in elements[::2]]
     if len(nodes) > 2 or (len(nodes) == 2 and not all(node.bound for node in nodes)):
         raise refusal("a MERGE of a whole pattern", "MERGE each node, then each relationship between them.")
     merged = {element.value.variable for element in elements if not element.value.bound}
-    for variable, _ in _reads_in(_actions(clause)):
+    for variable, _ in _reads_in(clause.actions):
         if variable in merged:
             raise refusal(
                 f"ON CREATE SET or ON MATCH SET that reads `{variable.name}` itself",
                 "Use a plain SET after the MERGE, such as SET n.count = coalesce(n.count, 0) + 1.",
             )
-    if any(expr.value == ALIKE for action in _actions(clause) for expr in action.walk() if expr.op == "case"):
+    if any(expr.value == ALIKE for action in clause.actions for expr in action.walk() if expr.op == "case"):
         raise refusal("ON CREATE or ON MATCH with += of rows that differ in their keys", "Use a plain SET, or =.")
 
 
@@ -119,7 +111,7 @@ def merge_on_numbers(program: Program) -> None:
         (node.value.names, key, value.type.kind): None
         for clause in program.branches[0]
         if clause.kind == "MERGE"
-        for node in _elements(clause)[::2]
+        for node in clause.elements[::2]
         for key, value in zip(node.args[0].value, node.args[0].args, strict=True)
         if value.type.kind in ("integer", "float")
     }
@@ -165,7 +157,7 @@ def patterns_after_writes(branch: list[Clause]) -> None:
                 raise refusal("a pattern that could match what the same statement has written", _TWO_STATEMENTS)
             if any(not relabelled.isdisjoint(e.value.names) for e in chain.args[::2]) and clause.kind != "CREATE":
                 raise refusal("a pattern with a label that the same statement has changed", _TWO_STATEMENTS)
-        for element in () if is_reading else _elements(clause):
+        for element in () if is_reading else clause.elements:
             if not element.value.bound:
                 made[element.op].add(element.value.names)
         for part in clause.parts if clause.kind == "DELETE" else ():
@@ -173,7 +165,7 @@ def patterns_after_writes(branch: list[Clause]) -> None:
                 deleted["node"].add(part.value.labels if is_matched(part) else ())
             if part.type.kind != "node" or clause.detach:
                 deleted["edge"].add(part.value.labels if is_matched(part) and part.type.kind == "edge" else ())
-        relabelled.update(*(action.value.names for action in _actions(clause) if action.op == "labelling"))
+        relabelled.update(*(action.value.names for action in clause.actions if action.op == "labelling"))
 
 
 def _meets(chain: Expr, written: dict[str, set[tuple[str, ...]]], *, whole: bool) -> bool:
@@ -189,7 +181,7 @@ def _meets(chain: Expr, written: dict[str, set[tuple[str, ...]]], *, whole: bool
 @per_branch
 def properties_after_writes(branch: list[Clause]) -> None:
     """A change shows only through the same variable in the same row. Guards ask whether another could meet it."""
-    if not any(_actions(clause) for clause in branch):
+    if not any(clause.actions for clause in branch):
         return
     changed: dict[str, dict[Variable, bool]] = defaultdict(dict)
     """By key and owner: whether the new value may differ from row to row."""
@@ -197,7 +189,7 @@ def properties_after_writes(branch: list[Clause]) -> None:
     result: list[Clause] = []
     doubts: set[frozenset[object]] = set()
     sources = [clause for clause in branch if clause.kind in ("MATCH", "OPTIONAL MATCH", "UNWIND")]
-    rows_repeat = len(sources) > 1 or any(len(_elements(clause)) != 1 for clause in sources)
+    rows_repeat = len(sources) > 1 or any(len(clause.elements) != 1 for clause in sources)
     rows_repeat |= bool(sources) and any(clause.kind == "MERGE" for clause in branch)
     for clause in branch:
         for variable, key, value in _changes_in(clause):
@@ -232,7 +224,7 @@ def _may_be_one(one: Variable, other: Variable) -> bool:
 def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Variable, key: str) -> list[Clause]:
     """A guard for `clause`, which reads through `reader` what was changed through `writer`."""
     subject = f"`{reader.name or 'a node'}.{key or '*'}`"
-    if any(element.value.variable is writer for element in _elements(clause)):
+    if any(element.value.variable is writer for element in clause.elements):
         return []  # ON CREATE and ON MATCH come after the pattern's own reading
     if writer is reader:
         problem = refusal(
@@ -258,7 +250,7 @@ def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Va
 
 def _is_in_scope(variable: Variable, before: list[Clause]) -> bool:
     for clause in reversed(before):
-        if any(element.value.variable is variable for element in _elements(clause)):
+        if any(element.value.variable is variable for element in clause.elements):
             return True
         if clause.kind == "WITH" and not clause.star:
             return any(item.variable is variable for item in clause.items)
@@ -272,7 +264,7 @@ def keys_after_writes(branch: list[Clause]) -> None:
     has_written = False
     for clause in branch:
         if clause.kind == "MERGE" or (has_written and "MATCH" in clause.kind):
-            partial.update(element.value.variable for element in _elements(clause) if not element.value.bound)
+            partial.update(element.value.variable for element in clause.elements if not element.value.bound)
         has_written |= clause.kind in WRITES
         for expr in clause.walk() if partial else ():
             whole = expr.args[-1] if expr.op in ("keys()", "properties()", "update", "overwrite") else None
@@ -319,7 +311,7 @@ def values_before_the_write(branch: list[Clause]) -> None:
 
 def _values_aside(clause: Clause) -> list[Clause]:
     aside = Aside()
-    own = {element.value.variable for element in _elements(clause) if not element.value.bound}
+    own = {element.value.variable for element in clause.elements if not element.value.bound}
 
     def change(expr: Expr) -> Expr | None:
         if expr.op in ("chain", "node", "edge", "assign", "update", "overwrite", "labelling", "map"):
@@ -336,7 +328,7 @@ def as_reading(clauses: list[Clause]) -> list[Clause]:
     reading = []
     for clause in clauses:
         if clause.kind in ("CREATE", "MERGE"):
-            made = [element for element in _elements(clause) if not element.value.bound and element.value.variable.name]
+            made = [element for element in clause.elements if not element.value.bound and element.value.variable.name]
             items = [Item(_stand_in(element, clause), element.value.variable) for element in made]
             reading += [Clause("WITH", items=items, star=True)] if items else []
         elif clause.kind not in (*WRITES, "GUARD"):
@@ -347,7 +339,7 @@ def as_reading(clauses: list[Clause]) -> list[Clause]:
 def _stand_in(element: Expr, clause: Clause) -> Expr:
     if clause.kind == "CREATE":
         return text("{{ot_: rand()}}")
-    ends = [node.value.variable.use for node in _elements(clause)[::2]] if element.op == "edge" else []
+    ends = [node.value.variable.use for node in clause.elements[::2]] if element.op == "edge" else []
     known = [identity(end) if "MATCH" in end.value.origin else end for end in ends]
     keys = (*element.args[0].value, *(f"ot_{number}" for number in range(len(known) + 1)))
     return Expr("map", (*element.args[0].args, *known, text("0")), keys)

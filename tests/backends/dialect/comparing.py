@@ -9,6 +9,10 @@ from tests.support.answers import canonical, is_allowed
 _EVERYTHING = ("MATCH (n) RETURN n", "MATCH (a)-[r]->(b) RETURN a, r, b")
 
 
+def whole_graph(reader):
+    return Counter(canonical(row) for each in _EVERYTHING for row in reader.run(each).rows)
+
+
 def outcome(backend, query, parameters):
     """The rows and, after a write, the whole graph; or the error."""
     try:
@@ -17,7 +21,7 @@ def outcome(backend, query, parameters):
         with backend.transaction() as transaction:
             transaction.rollback()
             rows = transaction.run(query, parameters).rows
-            return rows, Counter(canonical(row) for each in _EVERYTHING for row in transaction.run(each).rows)
+            return rows, whole_graph(transaction)
     except QueryError as error:
         return error
 

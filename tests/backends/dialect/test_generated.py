@@ -5,20 +5,29 @@ import os
 import pytest
 
 from ontology_tools.errors import QueryError
-from tests.backends.dialect.comparing import difference, outcome
+from tests.backends.dialect.comparing import difference, outcome, whole_graph
 from tests.backends.dialect.generate import Query, graph
-
-QUERIES, WRITES = 40, 10
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DIALECT_SEEDS", "4"))))
-def test_generated_queries_get_the_same_answer_or_none(engines, seed):
+@pytest.mark.parametrize(
+    ("writes", "numbers", "least"), [(False, range(40), 25), (True, range(40, 65), 4)], ids=["reads", "writes"]
+)
+def test_generated_queries_get_the_same_answer_or_none(engines, seed, writes, numbers, least):
     engines.load(graph(seed))
-    answered = 0
-    for number in range(QUERIES + WRITES):
-        query = Query(seed * 1000 + number, writes=number >= QUERIES)
+    untouched = whole_graph(engines.neo4j)
+    compared = 0
+    for number in numbers:
+        query = Query(seed * 1000 + number, writes)
         expected, found = (outcome(each, query.text, query.parameters) for each in (engines.neo4j, engines.embedded))
         if not isinstance(expected, QueryError) and not isinstance(found, QueryError):
-            answered += 1
             assert not difference(engines.neo4j, query.text, query.parameters, expected, found), query.text
-    assert answered > QUERIES / 2
+            compared += not writes or expected[1] != untouched  # a write that changes nothing shows little
+    assert compared >= least
+
+
+@pytest.mark.xfail(strict=True, reason="listed in docs/engines.md under the differences that remain")
+def test_an_unconnected_optional_match_that_reads_an_earlier_relationship(engines):
+    engines.load("CREATE (:A {k: 1})-[:R {w: 2}]->()")
+    query = "MATCH ()-[r:R]->() OPTIONAL MATCH (a:A) WHERE r.w = 2 RETURN a.k AS k"
+    assert engines.embedded.run(query).rows == engines.neo4j.run(query).rows

@@ -33,7 +33,8 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(cell: str) -> Stamp:
-    if len(cell) > _LONGEST or not (time := _TIME.search(cell)):
+    time = _TIME.search(cell) if len(cell) <= _LONGEST else None
+    if not time:
         return Stamp(cell)
     hour, minute, second = (int(time[part] or 0) for part in ("hour", "minute", "second"))
     zone = (time["offset"] or "").replace(":", "")
@@ -67,7 +68,8 @@ def readings(days: Iterable[str], forms: Iterable[str]) -> dict[str, dict[str, d
     for form in forms:
         dates = {}
         for text in days:
-            if (day := day_of(text, form)) is None:
+            day = day_of(text, form)
+            if day is None:
                 break
             dates[text] = day
         else:

@@ -58,8 +58,9 @@ def _rows(text: str, delimiter: str, first_line: int = 1, *, strict: bool = Fals
     lines, line = islice(io.StringIO(text), first_line - 1, None), first_line
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
-        for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
+        for written in reader:
+            cells = [cell.strip() for cell in written]
+            if any(cells):
                 yield _Row(line, cells)
             line = first_line + reader.line_num
     except csv.Error as error:

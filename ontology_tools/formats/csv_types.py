@@ -71,7 +71,8 @@ class Column:
             if all(cell.lower() in _FLAGS for cell in self._filled):
                 return self.read_as("boolean")
             may_be_numbers = not is_key or all(map(_WHOLE.fullmatch, self._filled))
-            if may_be_numbers and (numbers := self._numbers(loose=False)):
+            numbers = self._numbers(loose=False) if may_be_numbers else None
+            if numbers:
                 kind = "float" if not is_key and any(is_float for _, is_float in numbers.values()) else "integer"
                 values = {cell: _exact(number, is_float, kind) for cell, (number, is_float) in numbers.items()}
                 if None not in values.values():
@@ -85,7 +86,8 @@ class Column:
     def _merged_spellings(self, values: Mapping[str, Any]) -> str | None:
         """A note on `3.1` beside `3.10`, which are mostly one price, but may be two versions."""
         for cell in values:
-            if "." in cell and cell.endswith("0") and (short := cell.rstrip("0")) in values:
+            short = cell.rstrip("0")
+            if "." in cell and short != cell and short in values:
                 remedy = f"If they differ, as versions do, pass --type {self.name}=string."
                 return f"In column '{self.name}', {short} and {cell} were taken for one number. {remedy}"
         return None
@@ -194,7 +196,8 @@ class Column:
         for form in self._date_formats or csv_dates.FORMATS:
             days = {}
             for stamp in self._stamps.values():
-                if not (day := csv_dates.day_of(stamp.day, form)):
+                day = csv_dates.day_of(stamp.day, form)
+                if not day:
                     break
                 days[stamp.day] = day
             best = max(best, days, key=len)

@@ -12,7 +12,7 @@ from ontology_tools.errors import DefinitionError
 from ontology_tools.formats.document import Document, FileFault, KeyPath
 from ontology_tools.formats.yaml_text import dump_yaml, line_in, parse_yaml
 from ontology_tools.syntax.statements import Statement, single_statement, split_statements
-from ontology_tools.syntax.tokens import CypherTextError, Kind, line_of, tokenize
+from ontology_tools.syntax.tokens import CypherTextError, Kind, line_of, scan
 
 # Strings, quoted names and block comments are matched only to be passed over.
 _COMMENTS = re.compile(
@@ -73,7 +73,8 @@ def _comments(text: str) -> Iterator[_Comment]:
         counted_to = start = offset = match.start()
         first, lines = line, list[str]()
         for each in match["run"].split("\n"):
-            if lines and (tool_line := _TOOL_LINE.match(each.lstrip())) and not _is_nested(tool_line, lines[0]):
+            tool_line = _TOOL_LINE.match(each.lstrip())
+            if lines and tool_line and not _is_nested(tool_line, lines[0]):
                 yield _Comment(first, start, offset - 1, lines)
                 first, start, lines = first + len(lines), offset, []
             lines.append(each.lstrip())
@@ -89,7 +90,8 @@ def _is_nested(tool_line: re.Match[str], first_line: str) -> bool:
 def _stray_keys(comment: _Comment, inside_query: bool) -> Iterator[FileFault]:
     """A `// roles:` line that misses its header would leave the tool open, and a mistyped header would run."""
     for number, line in enumerate(comment.lines, comment.line):
-        if not (match := _KEY_LINE.match(line)):
+        match = _KEY_LINE.match(line)
+        if not match:
             continue
         key, has_one_word = plain_key(match[1]), len(line[match.end() :].split()) <= 1
         if has_one_word and key[0] in "to" and get_close_matches(key, ["tool"], cutoff=0.75):
@@ -108,7 +110,7 @@ def _statements(text: str, first_line: int) -> list[Statement]:
 
 def _parameters_in_script(script: list[Statement]) -> Iterator[FileFault]:
     for text, line in script:
-        tokens = tokenize(text) if "$" in text else []
+        tokens = scan(text) if "$" in text else []
         if token := next((token for token in tokens if token.kind is Kind.PARAMETER), None):
             problem = f"A script has no value for {token.text}. To make this a tool, start it with `// tool: NAME`."
             yield FileFault(line + line_of(text, token.start) - 1, problem)
@@ -167,7 +169,7 @@ def _tool_text(tool: Tool) -> str:
     if query is None:
         return text
     statement = single_statement(query)
-    has_carriage_return = "\r" in statement and any("\r" in token.text for token in tokenize(statement))
+    has_carriage_return = "\r" in statement and any("\r" in token.text for token in scan(statement))
     if has_carriage_return or any(each.is_header or any(_stray_keys(each, True)) for each in _comments(statement)):
         raise DefinitionError(f"A .cypher file cannot hold the query of '{tool.name}' as it is. Use .yaml or .json.")
     return f"{text}{statement};\n"

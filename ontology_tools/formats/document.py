@@ -27,7 +27,8 @@ class FileFault(DefinitionError):
 def read_text(path: Path, max_bytes: int, remedy: str) -> str:
     """`remedy` says how to save this kind of file as UTF-8."""
     try:
-        if (size := path.stat().st_size) > max_bytes:
+        size = path.stat().st_size
+        if size > max_bytes:
             raise DefinitionError(f"{path} has {size:,} bytes, over the limit of {max_bytes:,}. Split it.")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:

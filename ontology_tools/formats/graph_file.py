@@ -93,7 +93,8 @@ def _records(path: Path, file: TextIO) -> Iterator[Header | Node | Edge]:
             if closed:
                 raise ValueError("There is more after the closing line. A file holds one graph.")
             if header is None:
-                yield (header := _header(line))
+                header = _header(line)
+                yield header
                 continue
             record = decode(line)
             if _SURROGATE.search(line):
@@ -110,7 +111,8 @@ def _records(path: Path, file: TextIO) -> Iterator[Header | Node | Edge]:
                     edges += 1
                     yield Edge("", _name(name), str(int(a)), str(int(b)), _properties(values))
                 case {"nodes": int(), "edges": int()} if len(record) == 2:
-                    if record != (found := {"nodes": len(nodes), "edges": edges}):
+                    found = {"nodes": len(nodes), "edges": edges}
+                    if record != found:
                         raise ValueError(f"Lines were lost or added: it should close with {shown(found)}.")
                     closed = True
                 case _:
@@ -137,11 +139,13 @@ def _header(line: str) -> Header:
             f"The file has format version {fields['version']}, and this release reads version {_VERSION}. "
             "Upgrade ontology-tools."
         )
-    return Header(list(map(str, schema)) if isinstance(schema := fields.get("schema"), list) else [])
+    schema = fields.get("schema")
+    return Header(list(map(str, schema)) if isinstance(schema, list) else [])
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(entries := dict(pairs)) < len(pairs):
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
         raise ValueError("A key is given twice in one object. Keep one.")
     return entries
 

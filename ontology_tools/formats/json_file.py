@@ -25,7 +25,8 @@ def read(text: str) -> Document:
             return 1
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(entries := dict(pairs)) < len(pairs):
+        entries = dict(pairs)
+        if len(entries) < len(pairs):
             outline()
             raise FileFault(1, "A key is given twice in one object. Keep one.")
         return entries

@@ -59,7 +59,8 @@ def _with_subclasses(graph: Graph, root: Node) -> Iterator[Node]:
     found, seen = [root], {root}
     for each in found:
         yield each
-        found += (fresh := set(graph.subjects(RDFS.subClassOf, each)) - seen)
+        fresh = set(graph.subjects(RDFS.subClassOf, each)) - seen
+        found += fresh
         seen |= fresh
 
 
@@ -78,11 +79,10 @@ def _add_tool(document: Document, graph: Graph, individual: Node, lines: dict[st
     try:
         if not name:
             raise ValueError(f"It needs a <{TOOL.name}>.")
-        config = {
-            key: _value(graph, key, list(graph.objects(individual, predicate)))
-            for predicate in sorted(set(graph.predicates(individual)), key=str)
-            if (key := _key(predicate))
-        }
+        config = {}
+        for predicate in sorted(set(graph.predicates(individual)), key=str):
+            if key := _key(predicate):
+                config[key] = _value(graph, key, list(graph.objects(individual, predicate)))
     except ValueError as error:
         document.faults.append(FileFault(line, f"Tool {repr(name[:80]) if name else _shown(individual)}: {error}"))
     else:

@@ -78,7 +78,8 @@ def _explained(error: Exception, text: str) -> tuple[int, str]:
             return error.lineno, f"{error.msg}, column {error.colno}"
         case IndexError() | AssertionError():
             return text.count("\n") + 1, "it ends in the middle of a statement. Look for a missing quote or full stop"
-    place = _POSITION.match(message := str(error).partition("\n")[0][:200])
+    message = str(error).partition("\n")[0][:200]
+    place = _POSITION.match(message)
     return (int(place[1]), message[place.end() :]) if place else (1, message or type(error).__name__)
 
 
@@ -91,11 +92,13 @@ def _parse_json_ld(text: str, graph: Graph) -> None:
         for key, value in pairs:
             waiting = [value] if key in ("@context", "@import") else []
             while waiting:
-                if isinstance(each := waiting.pop(), str):
+                each = waiting.pop()
+                if isinstance(each, str):
                     problem = f"The context {each[:200]} is in another document, which is never fetched."
                     raise FileFault(_line_of(each, text), f"{problem} Paste its content in place of the address.")
                 waiting += each if isinstance(each, list) else []
-        if len(entries := dict(pairs)) < len(pairs):
+        entries = dict(pairs)
+        if len(entries) < len(pairs):
             ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
             raise FileFault(_line_of(f'"{key}"', text), f"The key '{key}' is given twice in one object. Keep one.")
         return entries

@@ -68,7 +68,8 @@ class _Builder:
 
     def documents(self) -> list[Any]:
         starts = (event for event in self.events if isinstance(event, yaml.DocumentStartEvent))
-        return [value for _ in starts if (value := self.value(next(self.events), "", 0)) != ""]
+        values = [self.value(next(self.events), "", 0) for _ in starts]
+        return [value for value in values if value != ""]
 
     def value(self, event: Any, key: str, depth: int) -> Any:
         values_before = self.values

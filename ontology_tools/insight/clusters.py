@@ -69,12 +69,13 @@ def _leiden(network: Network, volumes: Mapping[str, float], start: Mapping[str, 
     """`volumes` scales the edges of some nodes."""
     from graspologic_native import leiden
 
-    edges = sorted(
-        (node, other, scaled)
+    scaled = [
+        (node, other, weight * volumes.get(node, 1) * volumes.get(other, 1))
         for node, neighbours in network.items()
         for other, weight in neighbours.items()
-        if node < other and (scaled := weight * volumes.get(node, 1) * volumes.get(other, 1))
-    )
+        if node < other
+    ]
+    edges = sorted((node, other, weight) for node, other, weight in scaled if weight)
     numbers = {number: place for place, number in enumerate(sorted(set(start.values())))}
     starting = {node: numbers[number] for node, number in start.items()} or None
     found: dict[str, int] = leiden(edges, starting, iterations=3, seed=_SEED)[1] if edges else {}

@@ -45,7 +45,9 @@ def ties_of(catalog: Catalog, tool: Tool) -> Iterator[Tie]:
             confidence = derived.confidence if derived else "EXTRACTED"
             if key in _KINDS:
                 yield Tie(key, target, f"{_KINDS[key]}:{target}", confidence)
-            elif (other := current(catalog, target)) and other is not tool:
+                continue
+            other = current(catalog, target)
+            if other and other is not tool:
                 yield Tie(key, target, other.name, confidence)
 
 

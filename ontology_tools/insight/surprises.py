@@ -54,7 +54,8 @@ def surprises_in(catalog: Catalog, grouping: Grouping) -> list[Surprise]:
         for name, tool in catalog.live.items():
             for tie in ties_of(catalog, tool):
                 found = list(signs(name, tie))
-                if (score := round(sum(points for points, _ in found), 2)) >= 1:
+                score = round(sum(points for points, _ in found), 2)
+                if score >= 1:
                     reasons = [reason for _, reason in found]
                     yield Surprise(name, tie.target, edge_type(tie.key), tie.confidence, score, reasons)
 

@@ -74,9 +74,10 @@ def infer_parameters(query: str, sample: Schema) -> dict[str, Parameter]:
 
 
 class _Place(NamedTuple):
-    """Where something stands: in `whole`, which stands at `outer`."""
+    """Where something stands: among the children of `whole`, which stands at `outer`."""
 
     part: Part
+    position: int
     whole: Part
     outer: "_Place | None"
 
@@ -89,18 +90,14 @@ class _Place(NamedTuple):
     def operands(self) -> Sequence[Expr]:
         return self.whole.args if isinstance(self.whole, Expr) else ()
 
-    @property
-    def position(self) -> int:
-        return next(index for index, operand in enumerate(self.operands) if operand is self.part)
-
 
 def _places_of_parameters(tree: Query) -> dict[str, list[_Place]]:
     found = defaultdict(list)
     waiting: list[tuple[Part, _Place | None]] = [(clause, None) for clause in tree.clauses]
     while waiting:
         whole, outer = waiting.pop()
-        for part in children(whole):
-            place = _Place(part, whole, outer)
+        for position, part in enumerate(children(whole)):
+            place = _Place(part, position, whole, outer)
             if isinstance(part, Expr) and part.op == "parameter":
                 found[part.value].append(place)
             else:

@@ -51,6 +51,7 @@ MANY = [
     (".cypher", "", "// roles: a\n\n"),
     (".cypher", "", "RETURN $a;\n"),
     *((".cypher", HEADER + "MATCH (a:A) ", clause) for clause in CLAUSES),
+    (".cypher", HEADER + "RETURN $a", " AND $a"),
     (".cypher", HEADER, "// x-a: b: c\n"),
     (".yaml", "tools:\n", "- {name: t, endpont: e}\n"),
     (".yaml", "tools:\n", "- {name: t, description: &a b}\n"),

@@ -1,4 +1,4 @@
-"""That the tokenizer and the tool file readers take time linear in the length of awkward text."""
+"""That the parser and the tool file readers take time linear in the length of awkward text."""
 
 import gc
 import tempfile

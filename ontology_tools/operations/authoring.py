@@ -46,7 +46,7 @@ class Authoring:
     def drafted(self, config: object) -> Tool:
         """The tool, with its parameters typed from the data. A `Fault` has the keys that lead to what is wrong."""
         query = tool_from_config(config).cypher_query
-        return tool_from_config(config, sample=self._store.sample_for(query or ""))
+        return tool_from_config(config, sample=self._store.sample_for((query or "",)))
 
     def guide(self, most: int) -> dict[str, Any]:
         """The labels, properties and relationships that a query can use: at most so many labels, and as many types."""

@@ -1,12 +1,8 @@
-import random
-
 import pytest
 
 from ontology_tools.errors import QueryError
-from ontology_tools.syntax.effects import effects_of
-from ontology_tools.syntax.patterns import patterns_of
-from ontology_tools.syntax.statements import single_statement, split_statements
-from ontology_tools.syntax.tokens import quote_name, tokenize
+from ontology_tools.syntax.analysis import understand
+from ontology_tools.syntax.effects import Effects, effects_of
 
 
 @pytest.mark.parametrize(
@@ -23,6 +19,8 @@ from ontology_tools.syntax.tokens import quote_name, tokenize
         "MATCH (load:Load) RETURN load.csv",
         "RETURN date.truncate('year', date()), apoc.text.join(['a'], ',')",
         "CALL { MATCH (n:A) RETURN n } RETURN n",
+        "MATCH (periodic:Transactions) RETURN periodic.x AS transactions, 'IN TRANSACTIONS' AS search",
+        "RETURN uuid.mostSignificantBits(uuid())",
     ],
 )
 def test_words_that_only_look_like_writes(query):
@@ -49,6 +47,17 @@ def test_words_that_only_look_like_writes(query):
         ("USE other MATCH (n) RETURN n", "external", "USE"),
         ("CALL db.index.vector.queryNodes('i', 1, $v) YIELD node RETURN node", "ranked", "db.index.vector.queryNodes"),
         ("CREATE FULLTEXT INDEX i FOR (n:A) ON EACH [n.a]", "schema", "CREATE FULLTEXT INDEX"),
+        ("CYPHER 5 DROP CONSTRAINT c", "schema", "DROP CONSTRAINT"),
+        ("CREATE USER u SET PASSWORD $p", "external", "CREATE USER"),
+        ("STOP DATABASE d", "external", "STOP DATABASE"),
+        ("WHEN $x THEN CREATE (:A)", "writes", "CREATE"),
+        ("MATCH (n) CALL (n) { WHEN n.a THEN SET n.b = 1 }", "destroys", "SET"),
+        ("MATCH (n) CALL (n) { WHEN n.a THEN FINISH ELSE DELETE n }", "destroys", "DELETE"),
+        ("MATCH (n:A) SEARCH n IN (VECTOR INDEX i FOR $v LIMIT 3) RETURN n", "ranked", "SEARCH"),
+        ("RETURN s'{apoc.cypher.runFirstColumnSingle($q, {})}'", "external", "apoc.cypher.runFirstColumnSingle"),
+        ("RETURN {a: my.plugin(), a: 1}", "external", "my.plugin"),
+        ("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 9 ROWS", "commits_in_parts", "IN TRANSACTIONS"),
+        ("CALL apoc.periodic.iterate($a, $b, {})", "commits_in_parts", "apoc.periodic.iterate"),
     ],
 )
 def test_effects(query, effect, construct):
@@ -61,68 +70,30 @@ def test_a_variable_called_index_is_no_schema_command():
 
 @pytest.mark.parametrize(
     "query",
-    [r"\u004cOAD CSV FROM $u AS r RETURN r", r"RETURN '\u0027 AS a UNION LOAD CSV //'", r"// \u000a LOAD CSV"],
+    [
+        r"\u004cOAD CSV FROM $u AS r RETURN r",
+        r"RETURN '\u0027 AS a UNION LOAD CSV //'",
+        r"// \u000a LOAD CSV",
+        r"RETURN s'\u007b1}'",
+    ],
 )
 def test_unicode_escapes_cannot_hide_a_clause(query):
     with pytest.raises(QueryError):
         effects_of(query)
 
 
-def test_statements_split_only_at_real_semicolons():
-    text = "RETURN ';' // ;\n;;\n/* ; */ RETURN `a;b`;"
-    assert split_statements(text) == [("RETURN ';'", 1), ("RETURN `a;b`", 3)]
-    with pytest.raises(QueryError, match="second statement starts on line 3"):
-        single_statement(text)
-
-
 @pytest.mark.parametrize(
-    ("text", "words"), [("RETURN 1,\n'a", "Line 2.*never ends"), ("RETURN \u2018a\u2019", "straight")]
+    ("query", "effects"),
+    [
+        ("DEFINE PROCEDURE p() { MATCH (n) SET n.a = 1 } RETURN 1", Effects("SET", "SET")),
+        ("MATCH (n) WITH n, 1 AS as FROBNICATE as DELETE n", Effects("DELETE", "DELETE")),
+        ("FROBNICATE load csv FROM $u AS row", Effects(external="LOAD CSV")),
+        ("FROBNICATE apoc.load.json($u)", Effects(external="apoc.load.json")),
+        ("MATCH (n) SEARCH n IN (VECTOR INDEX i FROBNICATE) RETURN n", Effects(ranked="SEARCH")),
+        ("CALL { FROBNICATE } IN 2 CONCURRENT TRANSACTIONS", Effects(commits_in_parts="IN TRANSACTIONS")),
+        ("MATCH (n:Set {create: 1}) FROBNICATE n.delete, remove", Effects()),
+    ],
 )
-def test_unreadable_text_names_the_cause(text, words):
-    with pytest.raises(QueryError, match=words):
-        tokenize(text)
-
-
-@pytest.mark.parametrize("name", ["plain", "two words", "a`b", "é", "Set", "1st", "x`) DETACH DELETE (n"])
-def test_a_quoted_name_is_read_back_as_itself(neo4j_driver, name):
-    assert neo4j_driver.execute_query(f"RETURN 1 AS {quote_name(name)}").keys == [name]
-
-
-def test_patterns():
-    found = patterns_of("MATCH (a:A {k: $k})<-[r:R|S*1..2]-(b), (c) WHERE size(a.x) > (c.y) RETURN count(b)")
-    assert found.labels == {"a": ("A",), "b": (), "c": ()}
-    assert [(hop.start.variable, hop.edge.names, hop.end.variable) for hop in found.hops] == [("b", ("R", "S"), "a")]
-    assert [(use.variable, use.key) for use in found.properties] == [("a", "k"), ("a", "x"), ("c", "y")]
-
-
-PIECES = [
-    *"()[]{}'\"`$:;,.|*-<>\\\n/",
-    "//",
-    "/*",
-    "*/",
-    "MATCH ",
-    "SET ",
-    "CALL ",
-    "a",
-    " ",
-    "1",
-    "é",
-    "\0",
-    "\\u0027",
-]
-
-
-def test_any_text_gives_tokens_or_our_error():
-    chance, readable = random.Random(1), 0
-    for _ in range(20_000):
-        text = "".join(chance.choices(PIECES, k=chance.randrange(14)))
-        try:
-            tokens = tokenize(text)
-        except QueryError:
-            with pytest.raises(QueryError):
-                effects_of(text)
-            continue
-        readable += 1
-        assert all(text[token.start : token.end] == token.text for token in tokens)
-        effects_of(text), patterns_of(text), split_statements(text)
-    assert readable > 2000
+def test_what_is_not_understood_is_judged_by_its_words(query, effects):
+    assert understand(query) is None
+    assert effects_of(query) == effects

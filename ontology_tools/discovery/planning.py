@@ -16,7 +16,7 @@ from ontology_tools.discovery.links import (
     tools_by,
     weakest,
 )
-from ontology_tools.discovery.solver import Action, Facts, Problem, Solver
+from ontology_tools.discovery.solver import Facts, Move, Problem, Solver
 from ontology_tools.errors import ToolCallError, did_you_mean
 
 _RAN = "\0ran "
@@ -147,7 +147,7 @@ def _needs(catalog: Catalog, tool: Tool) -> Facts:
     return frozenset(tool.requires + ran)
 
 
-def _actions(catalog: Catalog) -> list[Action]:
+def _actions(catalog: Catalog) -> list[Move]:
     """Of tools that need and give the same, only the cheapest is kept, and a declared one before an inferred one."""
     tools = catalog.live.values()
     awaited = {needed.name for tool in tools if tool.depends_on for needed, _ in dependencies(catalog, tool)}
@@ -160,7 +160,7 @@ def _actions(catalog: Catalog) -> list[Action]:
             if rival is not tool and (cost_of(tool), bool(tool.derived)) < (cost_of(rival), bool(rival.derived)):
                 best[effect] = tool
     return [
-        Action(tool.name, cost_of(tool), _needs(catalog, tool), frozenset(gives)) for (*_, gives), tool in best.items()
+        Move(tool.name, cost_of(tool), _needs(catalog, tool), frozenset(gives)) for (*_, gives), tool in best.items()
     ]
 
 

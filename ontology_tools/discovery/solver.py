@@ -21,7 +21,7 @@ _START = "\0"
 Facts = frozenset[str]
 
 
-class Action(NamedTuple):
+class Move(NamedTuple):
     name: str
     cost: float
     needs: Facts
@@ -45,7 +45,7 @@ class _Reach(NamedTuple):
 class Solver:
     """Built once for many problems. Inside, actions are known by their places in the sequence."""
 
-    def __init__(self, actions: Sequence[Action]) -> None:
+    def __init__(self, actions: Sequence[Move]) -> None:
         start = frozenset([_START])
         self._actions = actions
         self._costs = [action.cost for action in actions]
@@ -57,7 +57,7 @@ class Solver:
     def can_give(self, fact: str) -> bool:
         return fact in self._givers
 
-    def cheapest(self, problem: Problem) -> tuple[list[Action], bool] | None:
+    def cheapest(self, problem: Problem) -> tuple[list[Move], bool] | None:
         """A plan in running order, and whether it is proven cheapest. None if there is no plan."""
         reach = self._reach(self._costs, problem.have, additive=True, until=problem.goals)
         if not problem.goals <= reach.cost.keys():
@@ -112,7 +112,7 @@ class Solver:
                             heappush(queue, (after, given))
         return found
 
-    def _plan_from(self, reach: _Reach, problem: Problem) -> list[Action]:
+    def _plan_from(self, reach: _Reach, problem: Problem) -> list[Move]:
         """The givers of the goals, and of their needs in turn, in an order that can run."""
         chosen = set()
         wanted = list(problem.goals)
@@ -123,7 +123,7 @@ class Solver:
                 wanted += self._needs[index]
         return _without_idle([self._actions[index] for index in reach.last_need if index in chosen], problem)
 
-    def _promising(self, problem: Problem, limit: float) -> list[Action]:
+    def _promising(self, problem: Problem, limit: float) -> list[Move]:
         """The actions that lie on some path from the start to a goal that costs less than the limit."""
         reach = self._reach(self._costs, problem.have, limit=limit)
         kept, seen = set(), {_START, *problem.have}
@@ -140,7 +140,7 @@ class Solver:
                             heappush(queue, (cost, need))
         return [self._actions[index] for index in sorted(kept)]
 
-    def _improve(self, problem: Problem, best: list[Action]) -> tuple[list[Action], bool]:
+    def _improve(self, problem: Problem, best: list[Move]) -> tuple[list[Move], bool]:
         branches = [_Branch(self, self._unavoidable(problem), frozenset())]
         work, to_beat = 0, _to_beat(best)
         while branches:
@@ -227,7 +227,7 @@ def _by_fact(facts_by_action: Sequence[Facts]) -> dict[str, list[int]]:
     return dict(actions)
 
 
-def _without_idle(plan: list[Action], problem: Problem) -> list[Action]:
+def _without_idle(plan: list[Move], problem: Problem) -> list[Move]:
     """Drop each action that gives only what an earlier one gave, or what no later one needs."""
     held, news = set(problem.have), []
     for action in plan:
@@ -241,9 +241,9 @@ def _without_idle(plan: list[Action], problem: Problem) -> list[Action]:
     return kept[::-1]
 
 
-def _total(plan: list[Action]) -> float:
+def _total(plan: list[Move]) -> float:
     return fsum(action.cost for action in plan)
 
 
-def _to_beat(plan: list[Action]) -> float:
+def _to_beat(plan: list[Move]) -> float:
     return _total(plan) * (1 - _ROUNDING)

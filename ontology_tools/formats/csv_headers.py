@@ -22,7 +22,7 @@ _TYPED = re.compile(
 _LINE_BREAK = re.compile(r"\s*\n\s*")
 
 
-class Header(NamedTuple):
+class HeaderCell(NamedTuple):
     name: str
     """Of the property."""
     type: str | None = None
@@ -32,10 +32,10 @@ class Header(NamedTuple):
     options: Mapping[str, str] = {}
 
 
-def header_of(cell: str) -> Header:
+def header_of(cell: str) -> HeaderCell:
     if cell in _NEPTUNE_ROLES:
-        return Header(cell, "string", _NEPTUNE_ROLES[cell])
-    plain = Header(_LINE_BREAK.sub(" ", cell))  # a spreadsheet wraps a long header
+        return HeaderCell(cell, "string", _NEPTUNE_ROLES[cell])
+    plain = HeaderCell(_LINE_BREAK.sub(" ", cell))  # a spreadsheet wraps a long header
     # The options may hold colons of their own.
     body, brace, _ = cell.partition("{")
     parts = _TYPED.fullmatch(cell) if ":" in body and (not brace or cell.endswith("}")) else None
@@ -43,11 +43,11 @@ def header_of(cell: str) -> Header:
         return plain
     name, word, options = parts["name"].replace("\\:", ":"), parts["word"].lower(), options_in(parts["options"] or "")
     if word in _TYPES and name:
-        return Header(name, _TYPES[word] + (parts["list"] or ""), options=options)
+        return HeaderCell(name, _TYPES[word] + (parts["list"] or ""), options=options)
     # `Customer:Type` is somebody's own name for a column, and `customer:TYPE` is not.
     if word in _ROLES and (parts["word"].isupper() or not name):
         kind = _TYPES.get(options.get("id-type", "").lower(), "string")
-        return Header(name or "id", kind, _ROLES[word], parts["group"] or "", options)
+        return HeaderCell(name or "id", kind, _ROLES[word], parts["group"] or "", options)
     return plain
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ontology_tools.errors import DefinitionError
 from ontology_tools.formats.csv_file import Table, no_column, read_table
-from ontology_tools.formats.csv_headers import Header, Role, header_of
+from ontology_tools.formats.csv_headers import HeaderCell, Role, header_of
 from ontology_tools.formats.csv_types import Column, Spelling, decimal_marks
 from ontology_tools.formats.csv_values import items_in
 from ontology_tools.formats.document import FileFault
@@ -95,7 +95,7 @@ class _Layout:
         self._headers = {cell: header_of(cell) for cell in table.columns}
         interpreted = [cell for cell, header in self._headers.items() if header.name != cell or header.role == "labels"]
         for cell in held_names(name, interpreted) if interpreted else ():
-            self._headers[cell] = Header(cell)  # queries know the property by that name
+            self._headers[cell] = HeaderCell(cell)  # queries know the property by that name
         for cell, header in self._headers.items():
             if header.role == "id" and cell.startswith(":") and self._is_taken(header.name, cell):
                 self._headers[cell] = header._replace(name=cell)

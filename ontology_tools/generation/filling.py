@@ -12,7 +12,7 @@ from ontology_tools.data import keys
 from ontology_tools.data.sampling import property_types
 from ontology_tools.data.survey import SAMPLE_SIZE, Properties, Survey, without_vectors
 from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
-from ontology_tools.generation.outline import Choice, Kind, Outline, Property, Relation
+from ontology_tools.generation.outline import Choice, NodeClass, Outline, Property, Relation
 from ontology_tools.language.english import words
 from ontology_tools.progress import Progress
 from ontology_tools.store.footprint import is_reserved_property
@@ -48,7 +48,7 @@ class Sampler:
             with self._or_left_out(name):
                 relations += [Relation(name, *ends) for ends in self._survey.ends(name)]
             self._progress("Finding relationships", done, len(self._survey.types))
-        return Outline({label: Kind(label, (label,)) for label in self._survey.labels}, relations)
+        return Outline({label: NodeClass(label, (label,)) for label in self._survey.labels}, relations)
 
     def filled(self, outline: Outline, marks: Callable[[Iterable[str]], tuple[str, ...]]) -> Outline:
         """`marks` gives the properties that tell catalog nodes from data with these labels."""
@@ -75,7 +75,7 @@ class Sampler:
         except QueryError as error:
             self._notes.append(f":{name} is left out. {error}")
 
-    def _kind(self, kind: Kind) -> Kind:
+    def _kind(self, kind: NodeClass) -> NodeClass:
         kind.pattern("n")  # raises if Cypher cannot spell it
         nodes = [node for label in kind.labels for node in self._survey.nodes(label)]
         found = self._properties([kind.name, *kind.labels, *kind.ancestors], nodes, kind.properties)
@@ -90,7 +90,7 @@ class Sampler:
         properties = {name: replace(each, choices=choices[name]) for name, each in found.items()}
         return replace(kind, properties=properties, example=_fullest(nodes, key))
 
-    def _key(self, kind: Kind, nodes: list[Properties], eligible: list[str]) -> tuple[str | None, bool]:
+    def _key(self, kind: NodeClass, nodes: list[Properties], eligible: list[str]) -> tuple[str | None, bool]:
         """And whether it is known to be unique."""
         given = self._keys.get(kind.name)
         if given and given not in eligible:
@@ -109,7 +109,7 @@ class Sampler:
             self._notes.append(f"{problem} If another property does, pass --key {kind.name}=PROPERTY.")
         return key, False
 
-    def _is_unique(self, kind: Kind, key: str, nodes: list[Properties]) -> bool:
+    def _is_unique(self, kind: NodeClass, key: str, nodes: list[Properties]) -> bool:
         if keys.distinctness(nodes, key, self._scope) < 1:
             return False
         tenant = f", n.{quote_name(self._scope)} AS tenant" if self._scope else ""
@@ -139,7 +139,7 @@ class Sampler:
                     kept[name] = found[name]
         return kept
 
-    def _choices(self, kind: Kind, each: Property, nodes: list[Properties]) -> tuple[Any, ...]:
+    def _choices(self, kind: NodeClass, each: Property, nodes: list[Properties]) -> tuple[Any, ...]:
         """The sample only suggests an enum. It must hold every value, or a tool would refuse a good one."""
         if each.choices or each.type != "string" or each.name == kind.key or keys.is_name(each.name):
             return each.choices if each.type == "string" else ()
@@ -180,7 +180,7 @@ class Sampler:
         )
         return replace(outline.among(kinds), scope=Property(scope, common))
 
-    def _relation(self, relation: Relation, start: Kind, end: Kind) -> Relation:
+    def _relation(self, relation: Relation, start: NodeClass, end: NodeClass) -> Relation:
         pattern = f"{start.pattern('a')}-[r:{quote_name(relation.type)}]->{end.pattern('b')}"
         where = " AND ".join([*start.guards("a"), *end.guards("b")])
         ends = {"a": start.key, "b": end.key}

@@ -19,7 +19,7 @@ class Property:
 
 
 @dataclass(frozen=True)
-class Kind:
+class NodeClass:
     """A class of nodes."""
 
     name: str
@@ -56,12 +56,12 @@ class Relation:
 
 @dataclass(frozen=True)
 class Outline:
-    kinds: Mapping[str, Kind]
+    kinds: Mapping[str, NodeClass]
     relations: Sequence[Relation]
     parents: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     scope: Property | None = None
 
-    def among(self, kinds: Iterable[Kind]) -> "Outline":
+    def among(self, kinds: Iterable[NodeClass]) -> "Outline":
         kept = {kind.name: kind for kind in kinds}
         return replace(self, kinds=kept, relations=[r for r in self.relations if r.start in kept and r.end in kept])
 

@@ -12,7 +12,7 @@ from ontology_tools.data.survey import Survey
 from ontology_tools.errors import DefinitionError
 from ontology_tools.formats import read_file
 from ontology_tools.formats.rdf_graph import local_name, parse_rdf  # before rdflib: it names the missing extra
-from ontology_tools.generation.outline import Kind, Outline, Property, Relation
+from ontology_tools.generation.outline import NodeClass, Outline, Property, Relation
 from ontology_tools.language.english import folded
 
 # isort: split
@@ -76,7 +76,7 @@ class _Ontology:
             if not self._is_link(term, value):
                 self._attributes[owner].append((term, value))
 
-    def kind(self, name: str, description: str) -> Kind:
+    def kind(self, name: str, description: str) -> NodeClass:
         line = lineage([name], self._parents)
         held = {key for label in self.labels(name) for node in self._survey.nodes(label) for key in node}
         spelt = _Spelling(held)
@@ -92,7 +92,7 @@ class _Ontology:
         unique = [self._keys[owner][0] for owner in line if len(self._keys.get(owner, ())) == 1]
         unique += [term for term, _ in attributes if (term, RDF.type, OWL.InverseFunctionalProperty) in self._graph]
         key = spelt(local_name(unique[0])) if unique else None
-        return Kind(name, self.labels(name), description, tuple(line[1:]), properties, key)
+        return NodeClass(name, self.labels(name), description, tuple(line[1:]), properties, key)
 
     def relations(self) -> Iterator[tuple[str, str, str, str]]:
         """A class's tools match its subclasses too, so a relationship is not repeated for each of them."""

@@ -8,7 +8,7 @@ from typing import Any
 from ontology_tools.backends.values import Temporal
 from ontology_tools.catalog.tool import digest_of
 from ontology_tools.data import keys
-from ontology_tools.generation.outline import Kind, Outline, Property, Relation
+from ontology_tools.generation.outline import NodeClass, Outline, Property, Relation
 from ontology_tools.language.english import doers, listed, one, plural, plural_verb, slug, verb, words
 from ontology_tools.syntax.tokens import quote_name
 
@@ -37,13 +37,13 @@ _BOUNDS = {
 """By type: the name, operator and description of each end of a range."""
 
 
-def tools_for(kind: Kind, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
+def tools_for(kind: NodeClass, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
     """`relations` are those that start or end at this class."""
     for config in _recipes(kind, outline, relations):
         yield config | {"description": config["description"] + _PAGED * ("offset" in config["parameters"])}
 
 
-def _recipes(kind: Kind, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
+def _recipes(kind: NodeClass, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
     if kind.key:
         yield _get(kind, kind.properties[kind.key], outline.scope)
     if texts := [each for each in _ranked(kind) if each.type == "string" and not each.choices]:
@@ -94,7 +94,7 @@ class _Query:
             self.arguments = None
         return f"${name}"
 
-    def node(self, kind: Kind, variable: str) -> str:
+    def node(self, kind: NodeClass, variable: str) -> str:
         if self._scope:
             self.conditions.append(f"{_of(variable, self._scope)} = {self._tenant}")
         self.conditions += kind.guards(variable)
@@ -105,7 +105,7 @@ class _Query:
             owner = _of(variable, self._scope)
             self.conditions.append(f"({owner} IS NULL OR {owner} = {self._tenant})")
 
-    def look_up(self, kind: Kind, key: Property, variable: str, example: object) -> None:
+    def look_up(self, kind: NodeClass, key: Property, variable: str, example: object) -> None:
         such_as = f", such as {kind.example[key.name]}" if key.name in kind.example else ""
         declaration = {"type": key.type, "description": f"The {words(kind.name)}'s exact {words(key.name)}{such_as}"}
         parameter = self.parameter(key.name, declaration, _plain(example))
@@ -119,7 +119,7 @@ class _Query:
             if each.type and (sort is None or each.name in sort):
                 self._order.append(quote_name(column))
 
-    def show_nodes(self, kind: Kind, variable: str) -> None:
+    def show_nodes(self, kind: NodeClass, variable: str) -> None:
         self.show(variable, _ranked(kind)[:_MOST_COLUMNS], [kind.key] if kind.key and kind.is_key_unique else None)
 
     def finish(self, pattern: str, *, has_data: bool, is_single: bool = False) -> Config:
@@ -139,7 +139,7 @@ class _Query:
         return {"parameters": self._parameters, "tests": tests, "cypher_query": "\n".join(lines)}
 
 
-def _get(kind: Kind, key: Property, scope: Property | None) -> Config:
+def _get(kind: NodeClass, key: Property, scope: Property | None) -> Config:
     query, noun, n = _Query(scope), words(kind.name), _variable(kind)
     pattern = query.node(kind, n)
     query.look_up(kind, key, n, kind.example.get(key.name))
@@ -158,7 +158,7 @@ def _get(kind: Kind, key: Property, scope: Property | None) -> Config:
     } | query.finish(pattern, has_data=bool(kind.example), is_single=kind.is_key_unique)
 
 
-def _search(kind: Kind, texts: list[Property], scope: Property | None) -> Config:
+def _search(kind: NodeClass, texts: list[Property], scope: Property | None) -> Config:
     query, nouns, n = _Query(scope), plural(words(kind.name)), _variable(kind)
     pattern = query.node(kind, n)
     examples = (word for each in texts for word in str(kind.example.get(each.name, "")).split())
@@ -177,7 +177,7 @@ def _search(kind: Kind, texts: list[Property], scope: Property | None) -> Config
     } | query.finish(pattern, has_data=bool(kind.example))
 
 
-def _filter(kind: Kind, scope: Property | None) -> Config:
+def _filter(kind: NodeClass, scope: Property | None) -> Config:
     query, nouns, n = _Query(scope), plural(words(kind.name)), _variable(kind)
     pattern = query.node(kind, n)
     by = _add_filters(query, kind, n)
@@ -194,7 +194,7 @@ def _filter(kind: Kind, scope: Property | None) -> Config:
     } | query.finish(pattern, has_data=bool(kind.example))
 
 
-def _count(kind: Kind, scope: Property | None) -> Config:
+def _count(kind: NodeClass, scope: Property | None) -> Config:
     query, nouns, n = _Query(scope), plural(words(kind.name)), _variable(kind)
     pattern = query.node(kind, n)
     by = _add_filters(query, kind, n)
@@ -206,7 +206,7 @@ def _count(kind: Kind, scope: Property | None) -> Config:
     } | query.finish(pattern, has_data=bool(kind.example))
 
 
-def _follow(given: Kind, relation: Relation, far: Kind, scope: Property | None, *, outward: bool) -> Config:
+def _follow(given: NodeClass, relation: Relation, far: NodeClass, scope: Property | None, *, outward: bool) -> Config:
     query, noun, nouns = _Query(scope), words(given.name), plural(words(far.name))
     columns = [*far.properties, *relation.properties]
     a = _variable(given, columns)
@@ -245,14 +245,14 @@ def _follow(given: Kind, relation: Relation, far: Kind, scope: Property | None, 
     } | query.finish(pattern, has_data=relation.example is not None)
 
 
-def _filterable(kind: Kind) -> list[Property]:
+def _filterable(kind: NodeClass) -> list[Property]:
     def will_do(each: Property) -> bool:
         return bool(each.choices) or each.type == "boolean" or (each.type in _BOUNDS and not keys.is_code(each.name))
 
     return list(filter(will_do, kind.properties.values()))[:_MOST_FILTERS]
 
 
-def _add_filters(query: _Query, kind: Kind, variable: str) -> str:
+def _add_filters(query: _Query, kind: NodeClass, variable: str) -> str:
     """Adds an optional parameter or two for each property that can take them, and says what they filter by."""
     ranges, exact = [], []
     for position, each in enumerate(_filterable(kind)):
@@ -281,16 +281,16 @@ def _add_filters(query: _Query, kind: Kind, variable: str) -> str:
     return ", or ".join(phrases)
 
 
-def _ranked(kind: Kind) -> list[Property]:
+def _ranked(kind: NodeClass) -> list[Property]:
     """The key first, then names."""
     return sorted(kind.properties.values(), key=lambda each: (each.name != kind.key, not keys.is_name(each.name)))
 
 
-def _yielded(kind: Kind) -> list[str]:
+def _yielded(kind: NodeClass) -> list[str]:
     return [kind.name, *kind.ancestors] if kind.key else []
 
 
-def _variable(kind: Kind, taken: Iterable[str] = ()) -> str:
+def _variable(kind: NodeClass, taken: Iterable[str] = ()) -> str:
     initial = slug(kind.name)[:1]
     return unused(initial if initial.isalpha() else "n", {*taken, *kind.properties})
 
@@ -303,7 +303,7 @@ def _wrapped(columns: list[str]) -> str:
     return ", ".join(columns) if sum(map(len, columns)) < 100 else ",\n  ".join(columns)
 
 
-def _comment(subject: Kind | Relation | Property) -> str:
+def _comment(subject: NodeClass | Relation | Property) -> str:
     text = " ".join(subject.description.split())
     return text and f" {text if len(text) <= _LONGEST_COMMENT else text[:_LONGEST_COMMENT].rpartition(' ')[0] + '...'}"
 

@@ -8,6 +8,7 @@ from ontology_tools.backends.values import Edge, Node
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS
 from ontology_tools.catalog.links import LINKS, TOOL_LINKS
 from ontology_tools.catalog.tool import Tool, digest_of
+from ontology_tools.data.upserts import present
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.codec import to_properties
 from ontology_tools.store.stored import StoredCatalog, in_order, is_tool, name_of
@@ -107,8 +108,18 @@ class Draft:
         self._links.append((tool_id, file_key, target, properties | {v.OWNED: True}))
 
     def add_parent(self, label: str, child: str, parent: str, origin: str) -> None:
-        ends = self.node(label, child), self.node(label, parent)
-        self._changes.create_edges.append(Edge("", v.IS_A, *ends, {v.OWNED: True, v.ORIGIN: origin}))
+        self.add_edge(v.IS_A, self.node(label, child), self.node(label, parent), {v.ORIGIN: origin})
+
+    def set_properties(self, key: str, properties: dict[str, Any]) -> None:
+        """Of a node that `node` gave. None removes one."""
+        if key in self._created:
+            self._created[key].properties.update(present(properties))
+        else:
+            self._changes.update_nodes.setdefault(key, {}).update(properties)
+            self._loosened.add(key)
+
+    def add_edge(self, type: str, start: str, end: str, properties: dict[str, Any]) -> None:
+        self._changes.create_edges.append(Edge("", type, start, end, properties | {v.OWNED: True}))
 
     def unlink(self, edge: Edge) -> None:
         self._changes.delete_edges.append(edge.id)
@@ -126,15 +137,13 @@ class Draft:
         key = self.node(label, name)
         wanted = {v.ORIGIN: origin} | ({"description": description} if description else {})
         held = self._stored.members[key].properties if key in self._stored.members else {}
-        if key in self._created:
-            self._created[key].properties.update(wanted)
-        elif v.OWNED in held and held.get(v.ORIGIN, origin) == origin and not wanted.items() <= held.items():
-            self._changes.update_nodes[key] = wanted
+        is_ours = key in self._created or (v.OWNED in held and held.get(v.ORIGIN, origin) == origin)
+        if is_ours and not wanted.items() <= held.items():
+            self.set_properties(key, wanted)
 
     def disown(self, node: Node) -> None:
         """The file that declared this shared node no longer does."""
-        self._changes.update_nodes[node.id] = dict.fromkeys(node.properties.keys() & {v.ORIGIN, "description"})
-        self._loosened.add(node.id)
+        self.set_properties(node.id, dict.fromkeys(node.properties.keys() & {v.ORIGIN, "description"}))
 
     def finish(self) -> Changes:
         changes = self._changes

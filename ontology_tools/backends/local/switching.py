@@ -33,7 +33,7 @@ class Status(NamedTuple):
 
 
 @dataclass
-class Move:
+class Handover:
     source: Backend | None
     """None if the folder is new."""
     target: Backend
@@ -73,7 +73,7 @@ class Engines:
                 sharing.ensure_running(home)
 
     @contextmanager
-    def moving_to(self, engine: str, *, mirror: str | None, progress: Progress) -> Iterator[Move | None]:
+    def moving_to(self, engine: str, *, mirror: str | None, progress: Progress) -> Iterator[Handover | None]:
         """The block fills the move's empty target. If it ends without an error, that becomes the folder's graph.
 
         Nobody else can write meanwhile. None means that this engine keeps the folder already.
@@ -91,7 +91,7 @@ class Engines:
                 yield move
 
     @contextmanager
-    def _to_neo4j(self) -> Iterator[Move]:
+    def _to_neo4j(self) -> Iterator[Handover]:
         folder, head, home = self._folder, self._folder.head(), layout.new_home(self._folder)
         if head != EMPTY:
             folder.packed_tables()  # a store that we cannot read is refused before anything is added to it
@@ -100,7 +100,7 @@ class Engines:
             if self._memory:
                 sharing.set_memory(home, self._memory)
             with closing(Connection(home, self._graph)) as target, closing(self._embedded(self._graph)) as source:
-                move = Move(None if head == EMPTY else source, target.backend)
+                move = Handover(None if head == EMPTY else source, target.backend)
                 yield move
             if folder.head() != head:
                 raise BackendError(f"{folder.path} changed while we held its lock. Nothing was switched.")
@@ -116,7 +116,7 @@ class Engines:
             shutil.rmtree(folder.path / name, ignore_errors=True)
 
     @contextmanager
-    def _to_graphforge(self, home: Path) -> Iterator[Move]:
+    def _to_graphforge(self, home: Path) -> Iterator[Handover]:
         # Other processes lose their connections here, and need our lock to learn the new address.
         sharing.stop(home)
         with ExitStack() as opened:
@@ -125,7 +125,7 @@ class Engines:
             source = opened.enter_context(closing(Connection(home, self._graph, self._memory))).backend
             target = opened.enter_context(closing(self._embedded(str(scratch.path / "graph"))))
             version = source.version()
-            move = Move(source, target)
+            move = Handover(source, target)
             yield move
             if source.version() != version:
                 raise BackendError("Someone wrote to Neo4j itself meanwhile. Nothing was switched; try again.")

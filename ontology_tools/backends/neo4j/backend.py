@@ -1,6 +1,5 @@
 """The backend for a Neo4j URL or driver."""
 
-import re
 import threading
 from collections.abc import AsyncIterator, Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -34,9 +33,9 @@ from ontology_tools.errors import (
     UnconfirmedWriteError,
     UnreachableError,
 )
+from ontology_tools.syntax.effects import effects_of
 
 T = TypeVar("T")
-_IN_PARTS = re.compile(r"\bTRANSACTIONS\b|\bperiodic\.", re.IGNORECASE)
 _MOST_BYTES_ON_LOOP = 256 * 1024
 """Decoding much more would keep the loop from its other callers."""
 _LONGEST_SILENCE = 10
@@ -115,7 +114,7 @@ class Neo4jBackend:
                 statement = neo4j.Query(query, timeout=bounds.timeout)
                 return finish(statements.write(session.run, statement, parameters or {}, bounds))
 
-        if not _IN_PARTS.search(query):
+        if not effects_of(query).commits_in_parts:
             return retrying(write_once, bounds)
         try:
             return write_once()

@@ -21,7 +21,7 @@ from ontology_tools.syntax.tokens import quote_name
 _EDGES_WORTH_DOUBTING = 100
 
 
-class Plan:
+class ImportPlan:
     """Raises a DefinitionError if the rows cannot be stored as they are meant."""
 
     def __init__(self, graph: Reader, sheets: list[Sheet], *, sync: bool, force: bool, progress: Progress) -> None:

@@ -14,7 +14,7 @@ from ontology_tools.errors import DefinitionError, QueryError
 from ontology_tools.formats import MAX_FILE_BYTES
 from ontology_tools.formats.csv_sheet import Sheet, read_sheets
 from ontology_tools.formats.manifest import Entry
-from ontology_tools.operations.importing.plan import Plan
+from ontology_tools.operations.importing.plan import ImportPlan
 from ontology_tools.operations.importing.report import Faults, ImportReport
 from ontology_tools.progress import Progress, silent
 from ontology_tools.store.footprint import is_reserved_label, is_reserved_property
@@ -36,7 +36,7 @@ def import_entries(
     try:
         with collector_paused():
             sheets = _read(graph, entries, max_file_bytes, progress)
-            planned = partial(Plan, sheets=sheets, sync=sync, force=force, progress=progress)
+            planned = partial(ImportPlan, sheets=sheets, sync=sync, force=force, progress=progress)
             plan = planned(graph) if dry_run else _write(graph, planned, progress)
         report, traits = plan.report, traits_of(graph)
         is_one = len({sheet.name for sheet in sheets}) == 1
@@ -95,7 +95,7 @@ def _refuse_reserved(sheet: Sheet) -> None:
         quote_name(name)
 
 
-def _write(graph: Backend, planned: partial[Plan], progress: Progress) -> Plan:
+def _write(graph: Backend, planned: partial[ImportPlan], progress: Progress) -> ImportPlan:
     try:
         with in_turn(graph) as transaction:
             plan = planned(transaction)
@@ -114,7 +114,7 @@ def _write(graph: Backend, planned: partial[Plan], progress: Progress) -> Plan:
     return plan
 
 
-def _apply(plan: Plan, transaction: Transaction, progress: Progress) -> None:
+def _apply(plan: ImportPlan, transaction: Transaction, progress: Progress) -> None:
     changes = plan.changes
     total = len(changes.update_nodes) + len(changes.create_nodes) + len(changes.create_edges)
     writer = BulkWriter(transaction, lambda done: progress("Writing", done, total))
@@ -131,7 +131,7 @@ def _apply(plan: Plan, transaction: Transaction, progress: Progress) -> None:
         )
 
 
-def _relabel(plan: Plan, transaction: Transaction) -> None:
+def _relabel(plan: ImportPlan, transaction: Transaction) -> None:
     """By key, as `Changes` has no way to change a label."""
     keys: dict[str, list[object]] = defaultdict(list)
     for sheet, node, lost in plan.relabelled:

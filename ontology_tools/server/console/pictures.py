@@ -22,7 +22,7 @@ _NEIGHBOURS = 10
 _LABEL_CELLS, _CELL_WIDTH, _PADDING = 28, 7.3, 26
 
 
-class Node(NamedTuple):
+class Box(NamedTuple):
     kind: Literal["tool", "data", "more"]
     name: str
     step: int = 0
@@ -35,8 +35,8 @@ class Node(NamedTuple):
 class Arrow(NamedTuple):
     """Points the way that work flows."""
 
-    start: Node
-    end: Node
+    start: Box
+    end: Box
     key: str
     derived: Derived | None = None
 
@@ -46,20 +46,20 @@ def picture(
 ) -> dict[str, Any]:
     """The neighbourhood of a tool or a data model, one cluster or, with none of these, everything."""
     catalog = viewer.view.catalog
-    if tool is None and data is not None and data in catalog.tools and Node("data", data) not in _touching(catalog):
+    if tool is None and data is not None and data in catalog.tools and Box("data", data) not in _touching(catalog):
         tool = data  # the search box takes either
     if tool is not None:
         if tool not in catalog.tools:
             raise UnknownToolError(f"There is no tool named '{tool[:100]}'.")
-        return _neighbourhood(catalog, Node("tool", tool))
+        return _neighbourhood(catalog, Box("tool", tool))
     if data is not None:
-        if Node("data", data) not in _touching(catalog):
+        if Box("data", data) not in _touching(catalog):
             raise UnknownToolError(f"There is no tool or data model named '{data[:100]}'.")
-        return _neighbourhood(catalog, Node("data", data))
+        return _neighbourhood(catalog, Box("data", data))
     if cluster is not None:
         return _one_cluster(catalog, cluster)
     if len(catalog.live) <= _MAX_TOOLS and len(_arrows(catalog)) <= _MAX_ARROWS:
-        whole = _drawn(catalog, [Node("tool", name) for name in catalog.live], _arrows(catalog))
+        whole = _drawn(catalog, [Box("tool", name) for name in catalog.live], _arrows(catalog))
         if whole["width"] <= _MAX_WIDTH or len(cluster_colours(catalog)) == 1:
             return whole
     return _overview(catalog)
@@ -70,8 +70,8 @@ def plan(viewer: Viewer, goal: str, have: list[str]) -> dict[str, Any]:
     catalog = viewer.view.catalog
     tools = {step.tool: catalog.resolve(step.tool) for step in found.steps}
     arrows = list(dict.fromkeys(_chain(catalog, found, tools)))
-    nodes = [Node("tool", name) for name in tools]
-    goal_node = Node("tool" if found.goal in tools else "data", found.goal)
+    nodes = [Box("tool", name) for name in tools]
+    goal_node = Box("tool" if found.goal in tools else "data", found.goal)
     drawn = _drawn(catalog, nodes, arrows, goal_node) if nodes and len(arrows) <= _MAX_ARROWS else None
     descriptions = [tool.description for tool in tools.values()]
     return found.as_dict() | {"cost": f"{found.cost:.12g}", "descriptions": descriptions, "picture": drawn}
@@ -81,7 +81,7 @@ def _chain(catalog: Catalog, found: Plan, tools: Mapping[str, Tool]) -> Iterator
     for step in found.steps:
         for arrow in _arrows_of(catalog, tools[step.tool]):
             is_awaited = arrow.key == "depends_on" and arrow.start.name in step.after
-            reaches_goal = step is found.steps[-1] and arrow.end == Node("data", found.goal)
+            reaches_goal = step is found.steps[-1] and arrow.end == Box("data", found.goal)
             if arrow.key == "requires" or is_awaited or reaches_goal:
                 yield arrow
         for earlier, models in step.after.items():
@@ -90,22 +90,22 @@ def _chain(catalog: Catalog, found: Plan, tools: Mapping[str, Tool]) -> Iterator
 
 
 def _arrows_of(catalog: Catalog, tool: Tool) -> Iterator[Arrow]:
-    node = Node("tool", tool.name)
+    node = Box("tool", tool.name)
     for needed, derived in dependencies(catalog, tool):
-        yield Arrow(Node("tool", needed.name), node, "depends_on", derived)
+        yield Arrow(Box("tool", needed.name), node, "depends_on", derived)
     for model in tool.requires:
-        yield Arrow(Node("data", model), node, "requires", derived_edge(tool, "requires", model))
+        yield Arrow(Box("data", model), node, "requires", derived_edge(tool, "requires", model))
     for model in tool.produces:
-        yield Arrow(node, Node("data", model), "produces", derived_edge(tool, "produces", model))
+        yield Arrow(node, Box("data", model), "produces", derived_edge(tool, "produces", model))
 
 
 def _arrows(catalog: Catalog) -> list[Arrow]:
     return catalog.memo("arrows", lambda: [a for tool in catalog.live.values() for a in _arrows_of(catalog, tool)])
 
 
-def _touching(catalog: Catalog) -> Mapping[Node, list[Arrow]]:
-    def build() -> dict[Node, list[Arrow]]:
-        touching: dict[Node, list[Arrow]] = {}
+def _touching(catalog: Catalog) -> Mapping[Box, list[Arrow]]:
+    def build() -> dict[Box, list[Arrow]]:
+        touching: dict[Box, list[Arrow]] = {}
         for arrow in _arrows(catalog):
             for node in (arrow.start, arrow.end):
                 touching.setdefault(node, []).append(arrow)
@@ -114,7 +114,7 @@ def _touching(catalog: Catalog) -> Mapping[Node, list[Arrow]]:
     return catalog.memo("arrows by node", build)
 
 
-def _neighbourhood(catalog: Catalog, focus: Node) -> dict[str, Any]:
+def _neighbourhood(catalog: Catalog, focus: Box) -> dict[str, Any]:
     """What leads to the focus and what it leads to, two steps each way."""
     touching = _touching(catalog)
     own = touching.get(focus) or list(_arrows_of(catalog, catalog.tools[focus.name]))  # it may be deprecated
@@ -134,14 +134,14 @@ def _neighbourhood(catalog: Catalog, focus: Node) -> dict[str, Any]:
     return _drawn(catalog, [focus], arrows, focus) | {"focus": focus._asdict(), "left_out": left_out}
 
 
-def _step_from(node: Node, direction: int, around: list[Arrow], room: int) -> tuple[list[Arrow], int]:
+def _step_from(node: Box, direction: int, around: list[Arrow], room: int) -> tuple[list[Arrow], int]:
     """The arrows that fit on one side of a node, and how many more there are that no `more` box stands for."""
     near, far = ("start", "end") if direction > 0 else ("end", "start")
     onward = [arrow for arrow in around if getattr(arrow, near) == node._replace(step=0)]
     pairs = [(arrow, getattr(arrow, far)) for arrow in onward[:room]]
     rest = len(onward) - len(pairs)
     if rest and node.kind == "data":
-        pairs.append((onward[0]._replace(derived=None), Node("more", node.name, by=onward[0].key, left_out=rest)))
+        pairs.append((onward[0]._replace(derived=None), Box("more", node.name, by=onward[0].key, left_out=rest)))
         rest = 0
     step = node.step + direction
     return [arrow._replace(**{near: node, far: other._replace(step=step)}) for arrow, other in pairs], rest
@@ -150,7 +150,7 @@ def _step_from(node: Node, direction: int, around: list[Arrow], room: int) -> tu
 def _one_cluster(catalog: Catalog, cluster: str) -> dict[str, Any]:
     """Its best connected tools, between the data that most of them need and the data that most of them produce."""
     touching = _touching(catalog)
-    members = [Node("tool", name) for name, its in _cluster_of(catalog).items() if its == cluster]
+    members = [Box("tool", name) for name, its in _cluster_of(catalog).items() if its == cluster]
     if not members:
         raise UnknownToolError(f"There is no cluster named '{cluster[:100]}'. Clusters change with the tools.")
     tools = sorted(members, key=lambda node: -len(touching.get(node, ())))[:_TOOLS_OF_CLUSTER]
@@ -207,7 +207,7 @@ def cluster_colours(catalog: Catalog) -> Mapping[str, int | None]:
     return {name: None if name == UNGROUPED else place for place, name in enumerate(names)}
 
 
-def _drawn(catalog: Catalog, first: list[Node], arrows: list[Arrow], focus: Node | None = None) -> dict[str, Any]:
+def _drawn(catalog: Catalog, first: list[Box], arrows: list[Arrow], focus: Box | None = None) -> dict[str, Any]:
     nodes = list(dict.fromkeys([*first, *(node for arrow in arrows for node in (arrow.start, arrow.end))]))
     index = {node: place for place, node in enumerate(nodes)}
     labels = [f"{node.left_out:,} more" if node.kind == "more" else _shortened(node.name) for node in nodes]

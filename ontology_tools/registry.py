@@ -59,6 +59,7 @@ class ToolRegistry(ToolView):
         semantic: bool = False,
         embeddings: Any = None,
         refresh_interval: float | None = None,
+        compact: bool = False,
         timeout: float | None = None,
         max_rows: int | None = None,
         max_bytes: int = Policy.max_bytes,
@@ -82,6 +83,7 @@ class ToolRegistry(ToolView):
             max_bytes=max_bytes,
             max_argument_bytes=max_argument_bytes,
             max_argument_depth=max_argument_depth,
+            compact=compact,
         )
         with ExitStack() as opened:
 

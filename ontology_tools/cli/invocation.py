@@ -53,6 +53,7 @@ class Invocation:
     timeout: Annotated[float | None, _option(_LIMITS, "Seconds a call may take (30).", min=0.001)] = None
     max_rows: Annotated[int | None, _option(_LIMITS, "Rows a call may return (200 for a tool).", min=1)] = None
     max_bytes: Annotated[int | None, _option(_LIMITS, "Bytes a call may return (65536).", min=1)] = None
+    compact: Annotated[bool, _option(_LIMITS, "Give a model rows as a table, in fewer tokens.", "--compact")] = False
 
     def __enter__(self) -> Self:
         self._opened = ExitStack()
@@ -68,7 +69,7 @@ class Invocation:
 
         same_name = ("graph", "catalog", "database", "require_roles", "allow_writes", "allow_external", "semantic")
         return options_from_environment(
-            {name: getattr(self, name) for name in (*same_name, "timeout", "max_rows", "max_bytes")}
+            {name: getattr(self, name) for name in (*same_name, "timeout", "max_rows", "max_bytes", "compact")}
             | {"bind": pairs(self.bind, "--bind"), "context": pairs(self.context, "--context")}
             | {"memory_limit": self.memory_limit and self.memory_limit * 2**20, "progress": self.progress}
             | more

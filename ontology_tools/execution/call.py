@@ -28,6 +28,7 @@ class Call:
     """Holds the deadline."""
     graph: str
     notes: tuple[str, ...] = ()
+    compact: bool = False
     is_rehearsal: bool = False
     """What it writes must be rolled back."""
     vectors: dict[str, list[float]] = field(default_factory=dict)
@@ -66,7 +67,10 @@ class Call:
             "graph": self.graph,
         }
         confidence = self._confidence(is_empty=not (rows or truncated or any((changes or {}).values())))
-        return Result(rows, truncated, confidence, provenance, tool.name, self.notes, prose, bool(tool.writes), changes)
+        wrote = bool(tool.writes)
+        return Result(
+            rows, truncated, confidence, provenance, tool.name, self.notes, prose, wrote, changes, self.compact
+        )
 
     def _confidence(self, *, is_empty: bool) -> Confidence:
         """A value of the wrong type matches nothing, so an empty answer may be down to any guess."""

@@ -133,7 +133,8 @@ class Pipeline:
         wait.allow(limits.timeout)
         if not wait.seconds_left:
             raise _not_started(tool.name)
-        return Call(caller, tool, parameters, values | bound, limits, wait, self.store.data.location, notes)
+        location, compact = self.store.data.location, self.policy.compact or tool.builtin is not None
+        return Call(caller, tool, parameters, values | bound, limits, wait, location, notes, compact)
 
     async def _run(self, runner: Runner, call: Call) -> Result:
         tool = call.tool

@@ -1,7 +1,5 @@
 """What a call returns: plain JSON rows, and text for a model."""
 
-import json
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,10 +7,9 @@ from typing import Any
 from ontology_tools.backends.protocol import Rows
 from ontology_tools.catalog.json_values import json_value
 from ontology_tools.catalog.tool import Confidence
+from ontology_tools.execution import rendering
 from ontology_tools.language.english import listed
 
-_AMBIGUOUS = re.compile(r"""^$|^[\s"\[{]|\s$|,|: |:$|^(null|true|false|-?\d+(\.\d+)?([eE][+-]?\d+)?)$""")
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _DEEDS = {
     "nodes_created": ("created", "node", "nodes"),
     "relationships_created": ("created", "relationship", "relationships"),
@@ -22,7 +19,7 @@ _DEEDS = {
     "nodes_deleted": ("deleted", "node", "nodes"),
     "relationships_deleted": ("deleted", "relationship", "relationships"),
 }
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
+_LARGEST_EXACT = 2**53
 
 
 @dataclass(frozen=True)
@@ -41,11 +38,14 @@ class Result:
     """It comes from a write, which must not be repeated to see more of its rows."""
     changes: dict[str, int] | None = None
     """For a write to the graph: how much it created, set and deleted."""
+    compact: bool = field(default=False, repr=False)
+    """Its text is a table."""
 
     @cached_property
     def text(self) -> str:
-        """One `column: value, column: value` line a row, and then the remarks."""
-        lines = [self.prose] if self.prose and self.rows else list(map(_line, self.rows))
+        """The rows, and then the remarks."""
+        render = rendering.table if self.compact else rendering.lines
+        lines = [self.prose] if self.prose and self.rows else render(self.rows)
         return "\n".join([*lines, *self.remarks])
 
     @cached_property
@@ -63,6 +63,8 @@ class Result:
 
     def as_dict(self) -> dict[str, Any]:
         shown = {key: getattr(self, key) for key in ("tool", "rows", "truncated", "confidence", "provenance")}
+        if self.compact:
+            shown["rows"] = _exact_in_any_client(self.rows)
         if self.notes:
             shown["notes"] = list(self.notes)
         if self.changes is not None:
@@ -106,15 +108,14 @@ def plain_rows(rows: list[dict[str, Any]], max_bytes: int | None = None) -> tupl
     return plain, False
 
 
-def _line(row: dict[str, Any]) -> str:
-    return ", ".join(f"{_cell(key)}: {_cell(value)}" for key, value in row.items())
-
-
 def _size(value: object) -> int:
-    return len(_to_json(value).encode(errors="replace"))
+    return len(rendering.to_json(value).encode(errors="replace"))
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, str) and value.isprintable() and not _AMBIGUOUS.search(value):
-        return value
-    return _to_json(value).translate(_LINE_BREAKS)
+def _exact_in_any_client(value: Any) -> Any:
+    """JavaScript reads every number as a double, and so would change a long id."""
+    if isinstance(value, dict):
+        return {key: _exact_in_any_client(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_exact_in_any_client, value))
+    return str(value) if isinstance(value, int) and abs(value) > _LARGEST_EXACT else value

@@ -20,6 +20,7 @@ from ontology_tools.view import ToolView
 
 log = logging.getLogger("ontology_tools")
 Json = dict[str, Any]
+_META = "ontology-tools/result"
 PAGE_SIZE = 1000
 """Large, as some clients read only the first page."""
 
@@ -40,14 +41,12 @@ class AllTools:
 
     async def call(self, view: ToolView, name: str, arguments: Any) -> Json:
         try:
-            content = _content(await self._run(view, name, arguments))
-            text = to_json(content).decode()
+            return _success(await self._run(view, name, arguments))
         except OntologyToolsError as error:
             return _failure(for_model(name, error))
         except Exception:
             log.exception("A call of %r failed unexpectedly.", name[:100])
             return _failure("The call failed inside the server, whose log says why.")
-        return {"content": [{"type": "text", "text": text}], "structuredContent": content, "isError": False}
 
     def _run(self, view: ToolView, name: str, arguments: Any) -> Awaitable[Result]:
         return view.arun(name, arguments)
@@ -169,9 +168,16 @@ def _entry(tool: Tool, schema: Json, reach: Reach) -> Json:
     return {"name": tool.name, "description": tool.description, "inputSchema": schema, "annotations": hints}
 
 
-def _content(result: Result) -> Json:
-    """`Result.as_dict`, with what the rows do not say also in words, which a model will not overlook."""
-    return result.as_dict() | {"notes": result.remarks} if result.remarks else result.as_dict()
+def _success(result: Result) -> Json:
+    """What the rows do not say is also there in words, which a model will not overlook."""
+    content = result.as_dict()
+    if result.remarks or result.compact:
+        content["notes"] = result.remarks
+    reply = {"structuredContent": content, "isError": False}
+    if result.compact:
+        reply["_meta"] = {_META: {key: content.pop(key) for key in ("tool", "confidence", "provenance")}}
+    text = result.text if result.compact else to_json(content).decode()
+    return {"content": [{"type": "text", "text": text}], **reply}
 
 
 def _failure(message: str) -> Json:

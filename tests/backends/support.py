@@ -4,7 +4,7 @@ _BILLIONS_OF_ROWS = "UNWIND range(1, 2000) AS a UNWIND range(1, 2000) AS b UNWIN
 RUNAWAY = f"{_BILLIONS_OF_ROWS} RETURN max(a + b + c) AS most"
 RUNAWAY_WRITE = f"{_BILLIONS_OF_ROWS} WITH max(a + b + c) AS most CREATE (:A {{most: most}})"
 CROWD = "UNWIND range(1, 400) AS i CREATE (:Crowd {s: toString(i)})"
-CROWDED = "MATCH (a:Crowd), (b:Crowd), (c:Crowd), (d:Crowd) WHERE a.s + b.s = c.s + d.s RETURN count(*) AS n"
+CROWDED = "MATCH (a:Crowd), (b:Crowd), (c:Crowd), (d:Crowd) WHERE a.s + b.s < c.s + d.s RETURN count(*) AS n"
 """Endless on `CROWD`. Unlike `RUNAWAY`, it does not soon reach the embedded engine's memory limit."""
 
 

@@ -266,6 +266,6 @@ async def test_the_server_starts_before_its_database(relay, tmp_path, catalog):
             assert (health.status_code, health.json()["status"]) == ((200, "ok") if catalog else (503, "starting"))
 
             relay.mend()
-            if not catalog:
+            while "one" not in await mcp.tools():  # the empty graph may be announced first
                 await mcp.announced()
             assert await mcp.rows("one") == [{"n": 1}]

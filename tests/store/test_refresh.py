@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ontology_tools import BackendError, ToolCallError
-from ontology_tools.backends import open_backend
 from ontology_tools.backends.embedded import pool
+from ontology_tools.backends.embedded.backend import EmbeddedBackend
 from ontology_tools.catalog import snapshot
 from ontology_tools.collector import collector_paused
 from tests.backends.support import CROWD, CROWDED, eventually
@@ -52,7 +52,7 @@ def test_a_role_is_revoked_while_slow_calls_hold_every_worker(embedded_graph, op
         assert not any(call.done() for call in slow)
 
     monkeypatch.setattr(pool, "_MOST_WORKERS", 2)
-    owner, backend = open_registry(embedded_graph), open_backend(embedded_graph)
+    owner, backend = open_registry(embedded_graph), EmbeddedBackend(embedded_graph, None)
     owner.query(CROWD)
     define(owner, PAY, UNTYPED, {"name": "slow", "timeout": 600, "cypher_query": CROWDED})
     clerk = open_registry(backend, refresh_interval=0.1).for_caller(["clerk"])

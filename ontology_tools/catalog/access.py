@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from ontology_tools.catalog.snapshot import Catalog, lineage
+from ontology_tools.catalog.hierarchy import lineage
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 
 _VIEWS_KEPT = 64

@@ -1,22 +1,33 @@
 """A mapping with the keys of a tool file, checked and made into a Tool. Files and graphs both come through here."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from ontology_tools.backends.values import type_name
 from ontology_tools.catalog.coercion import TYPES, Unquoted, coerce, from_json_text, shown, untyped
+from ontology_tools.catalog.config import (
+    Fault,
+    Reader,
+    read_flag,
+    read_items,
+    read_keys,
+    read_name,
+    read_names,
+    read_roles,
+    read_text_value,
+    read_trimmed,
+)
 from ontology_tools.catalog.links import LINKS, TOOL_LINKS
 from ontology_tools.catalog.parameter import Parameter, matcher
 from ontology_tools.catalog.parameter_types import unused_parameters
 from ontology_tools.catalog.schema import NO_DATA, Schema
 from ontology_tools.catalog.tool import ACTION_KEYS, Derived, Tool
-from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
+from ontology_tools.errors import QueryError, did_you_mean
 from ontology_tools.syntax.statements import single_statement
 
-Reader = Callable[[Any], Any]
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _SPELLINGS = {name: name for name in TYPES} | {
     "str": "string",
@@ -30,19 +41,7 @@ _SPELLINGS = {name: name for name in TYPES} | {
     "object": "map",
     "dict": "map",
 }
-_MISNOMERS = {"query": "cypher_query", "cypher": "cypher_query", "statement": "cypher_query", "params": "parameters"}
 _ACTION_NAMES = {"cypher_query": "a query", "endpoint": "an `endpoint`", "builtin": "a `builtin`"}
-_NO_VALUE = {"missing": ("",)}
-"""Under this key of a manifest, `null` is a text like any other."""
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-
-class Fault(DefinitionError):
-    """What is wrong, and the keys that lead to it, from which a file format finds the line."""
-
-    def __init__(self, problem: str, *path: str | int) -> None:
-        super().__init__(problem)
-        self.path = path
 
 
 def tool_from_config(
@@ -80,65 +79,6 @@ def _refuse_misspelt_binding(tool: Tool) -> None:
             raise Fault(f"{problem} Make the names agree.", "parameters", name)
 
 
-def plain_key(key: object) -> str:
-    return str(key).strip().lower().replace("-", "_").replace(" ", "_")
-
-
-def read_keys(config: object, readers: Mapping[str, Reader], what: str) -> dict[str, Any]:
-    """Each key's value as its reader gives it. Keys may come in any case; those without a value are left out."""
-    if not isinstance(config, Mapping):
-        raise Fault(f"{what} must be a mapping of keys to values, not {shown(config)}.")
-    values: dict[str, Any] = {}
-    for written, value in config.items():
-        key = written if written in readers else plain_key(written)
-        if key not in readers:
-            if str(written).lower().startswith("x-"):
-                continue
-            raise Fault(f"Unknown key '{written}'.{_advice(key, value, readers)}", written)
-        if key in values:
-            raise Fault(f"The key '{key}' is given twice. Keep one.", written)
-        try:
-            is_absent = value is None or (type(value) is Unquoted and value in _NO_VALUE.get(key, ("", "~", "null")))
-            if is_absent and key in ("roles", "bind", "restricted"):
-                raise ValueError("is empty. Give it a value, or remove the key.")
-            values[key] = None if is_absent else readers[key](value)
-        except Fault as fault:
-            raise Fault(str(fault), written, *fault.path) from None
-        except (ValueError, QueryError) as error:
-            raise Fault(f"`{key}` {error}" if isinstance(error, ValueError) else str(error), written) from None
-    return {key: value for key, value in values.items() if value is not None}
-
-
-def _advice(key: str, value: object, readers: Mapping[str, Reader]) -> str:
-    if _MISNOMERS.get(key) in readers:
-        return f" Did you mean '{_MISNOMERS[key]}'?"
-    if hint := did_you_mean(key, readers):
-        return hint
-    if value == "":
-        return " If it is the end of a text that holds a comma, put that text in quotes."
-    return f" The keys are: {', '.join(readers)}. Start a key of your own with x-."
-
-
-def read_text_value(value: object) -> str:
-    if type(value) is not str:
-        if isinstance(value, bool) or not isinstance(value, str | int | float):
-            raise ValueError(f"must be text, not {shown(value)}. Put it in quotes.")
-        value = str(value)
-    if not value.isascii() and re.search("[\ud800-\udfff]", value):
-        raise ValueError("holds half of a surrogate pair, which is no character. Remove it.")
-    return value
-
-
-def _trimmed(value: object) -> str:
-    return read_text_value(value).strip()
-
-
-def _label(value: object) -> str:
-    if name := _trimmed(value):
-        return name
-    raise ValueError("holds an empty name. Fill it in, or remove it.")
-
-
 def _tool_name(value: object) -> str:
     name = read_text_value(value)
     if TOOL_NAME.fullmatch(name):
@@ -147,15 +87,8 @@ def _tool_name(value: object) -> str:
 
 
 def _query(value: object) -> str:
-    query = _trimmed(value)
+    query = read_trimmed(value)
     return single_statement(query) if ";" in query or query[:1] in "/" else query
-
-
-def read_flag(value: object) -> bool:
-    flag = _FLAGS.get(str(value).strip().lower())
-    if flag is None:
-        raise ValueError(f"must be true or false, not {shown(value)}.")
-    return flag
 
 
 def _number(value: object) -> float:
@@ -178,32 +111,14 @@ def _integer(value: object) -> Any:
     return coerce("integer", value)
 
 
-def _items(value: object) -> list[Any]:
-    items = from_json_text(value)
-    return list(items) if isinstance(items, list | tuple) else [value]
-
-
-def read_names(value: object, read: Reader = _label) -> tuple[str, ...]:
-    """One name, or a list of them."""
-    if type(value) is Unquoted and "," in value:
-        raise ValueError(f"holds a comma. Write [{value}] for a list, or put one name in quotes.")
-    return tuple(dict.fromkeys(map(read, value if type(value) is list else _items(value))))
-
-
 def _tool_names(value: object) -> tuple[str, ...]:
     return read_names(value, _tool_name)
-
-
-def _roles(value: object) -> tuple[str, ...]:
-    if roles := read_names(value):
-        return roles
-    raise ValueError("is empty. Remove it to open the tool to all, or write `restricted: true` to close it.")
 
 
 def _type(value: object) -> str:
     if isinstance(value, Mapping) and "type" in value:  # `items: {type: string}`, as JSON Schema has it
         value = read_keys(value, dict.fromkeys(("type", "name", "description"), read_text_value), "`items`")["type"]
-    name = _trimmed(value).lower()
+    name = read_trimmed(value).lower()
     if name in _SPELLINGS:
         return _SPELLINGS[name]
     raise ValueError(f"must be one of {', '.join(list(TYPES)[:-1])}, not {shown(name)}.{did_you_mean(name, TYPES)}")
@@ -306,7 +221,7 @@ def _mapping(value: object) -> Mapping[str, Any]:
 
 def _tests(value: object) -> tuple[dict[str, Any], ...]:
     tests = []
-    for index, entry in enumerate(_items(value)):
+    for index, entry in enumerate(read_items(value)):
         try:
             tests.append(read_keys(entry, TEST_KEYS, "A test"))
             if len(tests[-1].keys() & {"rows", "min_rows", "error"}) != 1:
@@ -334,9 +249,9 @@ def _typed_test(test: dict[str, Any], tool: Tool) -> dict[str, Any]:
 
 
 PARAMETER_KEYS: dict[str, Reader] = {
-    "name": _label,
+    "name": read_name,
     "type": _type,
-    "description": _trimmed,
+    "description": read_trimmed,
     "required": read_flag,
     "default": _as_given,
     "enum": _enum,
@@ -344,7 +259,7 @@ PARAMETER_KEYS: dict[str, Reader] = {
     "maximum": _number,
     "pattern": _pattern,
     "items": _type,
-    "bind": _label,
+    "bind": read_name,
     "embed": read_flag,
 }
 TEST_KEYS: dict[str, Reader] = {
@@ -356,23 +271,23 @@ TEST_KEYS: dict[str, Reader] = {
 }
 TOOL_KEYS: dict[str, Reader] = {
     "name": _tool_name,
-    "description": _trimmed,
+    "description": read_trimmed,
     "cypher_query": _query,
-    "endpoint": _label,
-    "builtin": _label,
+    "endpoint": read_name,
+    "builtin": read_name,
     "parameters": _parameters,
     "writes": read_flag,
     "restricted": read_flag,
     "deprecated": read_flag,
-    "version": _trimmed,
+    "version": read_trimmed,
     "cost_per_call": _at_least(0, _number),
     "latency_ms": _at_least(0, _number),
     "timeout": _at_least(0.001, _number),
     "max_rows": _at_least(1, _integer),
     "cache_ttl": _at_least(0, _number),
     "aliases": _tool_names,
-    "examples": lambda value: tuple(map(_trimmed, _items(value))),
+    "examples": lambda value: tuple(map(read_trimmed, read_items(value))),
     "tests": _tests,
     **{key: _tool_names if key in TOOL_LINKS else read_names for key in LINKS},
-    "roles": _roles,
+    "roles": read_roles,
 }

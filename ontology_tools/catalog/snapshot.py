@@ -1,18 +1,17 @@
 """The immutable catalog that listing, searching, planning and authorising work on."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from ontology_tools.catalog.hierarchy import Hierarchy
 from ontology_tools.catalog.links import TOOL_LINKS
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import UnknownToolError, did_you_mean
 
 T = TypeVar("T")
-Hierarchy = Mapping[str, tuple[str, ...]]
-"""A name to its IS_A parents."""
 
 
 class Finding(NamedTuple):
@@ -100,14 +99,3 @@ def without_links_beyond(tool: Tool, known: Mapping[str, Tool]) -> Tool:
     links: dict[str, Any] = {key: tuple(name for name in getattr(tool, key) if name in known) for key in TOOL_LINKS}
     derived = tuple(edge for edge in tool.derived if edge.key not in TOOL_LINKS or edge.target in known)
     return replace(tool, derived=derived, **links)
-
-
-def lineage(names: Iterable[str], parents: Hierarchy) -> list[str]:
-    """These names and all their ancestors, the nearest first. Cycles do no harm."""
-    found = list(dict.fromkeys(names))
-    seen = set(found)
-    for name in found:
-        fresh = [parent for parent in parents.get(name, ()) if parent not in seen]
-        seen.update(fresh)
-        found += fresh
-    return found

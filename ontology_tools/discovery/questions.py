@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from ontology_tools.catalog.access import visible_to
-from ontology_tools.catalog.snapshot import Catalog, lineage
+from ontology_tools.catalog.hierarchy import lineage
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.discovery.links import check_count, cost_of, current, derived_edge, tools_by
 

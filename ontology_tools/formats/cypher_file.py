@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from ontology_tools.catalog.definition import TOOL_KEYS, plain_key
+from ontology_tools.catalog.config import plain_key
+from ontology_tools.catalog.definition import TOOL_KEYS
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import DefinitionError
 from ontology_tools.formats.document import Document, FileFault, KeyPath

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ontology_tools.catalog.coercion import shown
-from ontology_tools.catalog.definition import Fault, plain_key, read_keys, read_names, tool_from_config
+from ontology_tools.catalog.config import Fault, plain_key, read_keys, read_names
+from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import DefinitionError
 from ontology_tools.syntax.statements import Statement

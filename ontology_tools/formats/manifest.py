@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ontology_tools.catalog.coercion import Unquoted, shown
-from ontology_tools.catalog.definition import Fault, Reader, read_flag, read_keys, read_text_value
+from ontology_tools.catalog.config import Fault, Reader, read_flag, read_keys, read_text_value
 from ontology_tools.errors import DefinitionError, did_you_mean
 from ontology_tools.formats.csv_types import ALL_TYPES
 from ontology_tools.formats.document import FileFault, read_text

@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ontology_tools.catalog.coercion import untyped
-from ontology_tools.catalog.definition import Fault, read_names, tool_from_config
+from ontology_tools.catalog.config import Fault, read_names
+from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.errors import QueryError
 from ontology_tools.formats.document import Document, FileFault
 from ontology_tools.formats.yaml_text import line_in

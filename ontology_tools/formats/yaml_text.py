@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from ontology_tools.catalog.coercion import Unquoted
-from ontology_tools.catalog.definition import plain_key
+from ontology_tools.catalog.config import plain_key
 from ontology_tools.formats.document import FileFault, KeyPath
 
 MAX_DEPTH = 64

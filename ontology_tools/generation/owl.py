@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
-from ontology_tools.catalog.snapshot import Hierarchy, lineage
+from ontology_tools.catalog.hierarchy import Hierarchy, lineage
 from ontology_tools.data.survey import Survey
 from ontology_tools.errors import DefinitionError
 from ontology_tools.formats import read_file

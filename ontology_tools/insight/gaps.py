@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ontology_tools.catalog.access import is_open
+from ontology_tools.catalog.hierarchy import lineage
 from ontology_tools.catalog.links import CONCEPTS
-from ontology_tools.catalog.snapshot import Catalog, lineage
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.data.survey import Survey
 from ontology_tools.discovery.links import dependencies, tools_by

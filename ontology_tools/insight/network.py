@@ -9,7 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ontology_tools.catalog.snapshot import Catalog, lineage
+from ontology_tools.catalog.hierarchy import lineage
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Confidence, Tool
 from ontology_tools.discovery.links import current, derived_edge, tools_by
 

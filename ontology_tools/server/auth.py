@@ -18,7 +18,7 @@ from urllib.parse import urlsplit
 import jwt
 
 from ontology_tools.catalog.coercion import Unquoted
-from ontology_tools.catalog.definition import plain_key, read_names
+from ontology_tools.catalog.config import plain_key, read_names
 from ontology_tools.errors import BackendError, OntologyToolsError, did_you_mean
 from ontology_tools.formats.document import FileFault
 from ontology_tools.formats.yaml_text import line_in, parse_yaml

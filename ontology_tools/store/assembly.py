@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ontology_tools.catalog.hierarchy import Hierarchy, lineage
 from ontology_tools.catalog.links import CONCEPTS, TOOL_LINKS
 from ontology_tools.catalog.schema import Schema
-from ontology_tools.catalog.snapshot import Catalog, Finding, Hierarchy, lineage, without_links_beyond
+from ontology_tools.catalog.snapshot import Catalog, Finding, without_links_beyond
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import did_you_mean
 from ontology_tools.store.reading import read_tools

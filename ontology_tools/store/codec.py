@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ontology_tools.backends.values import Node, Temporal
-from ontology_tools.catalog.definition import Fault
+from ontology_tools.catalog.config import Fault
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.stored import value_of
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ontology_tools.backends.values import Node
-from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS, Fault, read_names, tool_from_config
+from ontology_tools.catalog.config import Fault, read_names
+from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS, tool_from_config
 from ontology_tools.catalog.links import LINKS
 from ontology_tools.catalog.schema import NO_DATA, Schema
 from ontology_tools.catalog.snapshot import Finding

@@ -3,7 +3,7 @@ from threading import Barrier
 
 import pytest
 
-from ontology_tools.catalog.definition import Fault
+from ontology_tools.catalog.config import Fault
 from ontology_tools.errors import DefinitionError, ToolCallError
 from ontology_tools.operations.authoring import EditConflict, Start
 from ontology_tools.store import CatalogStore

@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ontology_tools.catalog.definition import Fault
+from ontology_tools.catalog.config import Fault
 from ontology_tools.errors import BackendError, BusyError, OntologyToolsError, UnknownToolError
 from ontology_tools.execution.replies import for_model
 from ontology_tools.operations.authoring import EditConflict

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ontology_tools.catalog.snapshot import lineage
+from ontology_tools.catalog.hierarchy import lineage
 from ontology_tools.errors import BackendError, OntologyToolsError
 from ontology_tools.registry import ToolRegistry
 from ontology_tools.server.gate import Gate, Identity

@@ -10,7 +10,31 @@ from typing import Any, NoReturn
 from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Changes, Selection, Subgraph, Transaction
 from ontology_tools.errors import BackendError
 
-_ids = map(str, itertools.count())
+_ids = map("memory {}".format, itertools.count())
+
+
+def applied(content: Subgraph, changes: Changes) -> tuple[Subgraph, dict[str, str]]:
+    """And the id of each created node, by the id that the caller gave it."""
+    gone_nodes, gone_edges = set(changes.delete_nodes), set(changes.delete_edges)
+    nodes = {key: node for key, node in content.nodes.items() if key not in gone_nodes}
+    edges = {
+        key: edge
+        for key, edge in content.edges.items()
+        if key not in gone_edges and edge.start in nodes and edge.end in nodes
+    }
+    for key in changes.update_nodes.keys() & nodes.keys():
+        merged = nodes[key].properties | changes.update_nodes[key]
+        nodes[key] = replace(nodes[key], properties={name: v for name, v in merged.items() if v is not None})
+    real = {node.id: next(_ids) for node in changes.create_nodes}
+    nodes |= {real[node.id]: replace(node, id=real[node.id]) for node in changes.create_nodes}
+    for edge, key in zip(changes.create_edges, _ids, strict=False):
+        start, end = real.get(edge.start, edge.start), real.get(edge.end, edge.end)
+        if start in nodes and end in nodes:
+            edges[key] = replace(edge, id=key, start=start, end=end)
+    linked = {end for edge in edges.values() for end in (edge.start, edge.end)}
+    for key in set(changes.delete_if_unlinked) - linked:
+        nodes.pop(key, None)
+    return Subgraph(nodes, edges), real
 
 
 class _Graph:
@@ -29,24 +53,7 @@ class _Transaction(_Graph):
     keep = True
 
     def apply(self, changes: Changes) -> dict[str, str]:
-        gone_nodes, gone_edges = set(changes.delete_nodes), set(changes.delete_edges)
-        nodes = {key: node for key, node in self.content.nodes.items() if key not in gone_nodes}
-        edges = {
-            key: edge
-            for key, edge in self.content.edges.items()
-            if key not in gone_edges and edge.start in nodes and edge.end in nodes
-        }
-        for key, update in changes.update_nodes.items():
-            merged = nodes[key].properties | update
-            nodes[key] = replace(nodes[key], properties={name: v for name, v in merged.items() if v is not None})
-        real = {node.id: next(_ids) for node in changes.create_nodes}
-        nodes |= {real[node.id]: replace(node, id=real[node.id]) for node in changes.create_nodes}
-        for edge, key in zip(changes.create_edges, _ids, strict=False):
-            edges[key] = replace(edge, id=key, start=real.get(edge.start, edge.start), end=real.get(edge.end, edge.end))
-        linked = {end for edge in edges.values() for end in (edge.start, edge.end)}
-        for key in set(changes.delete_if_unlinked) - linked:
-            nodes.pop(key, None)
-        self.content = Subgraph(nodes, edges)
+        self.content, real = applied(self.content, changes)
         return real
 
     def rollback(self) -> None:

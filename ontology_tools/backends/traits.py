@@ -18,10 +18,12 @@ class Traits:
     """One property name can hold values of any types, side by side."""
     spells_any_name: bool = False
     """Its Cypher can name every label and relationship type that it can store."""
+    has_subqueries: bool = False
+    """`CALL { }`, and `EXISTS { }` with any clauses in it."""
 
 
 _BY_ENGINE = {
-    "neo4j": Traits(has_schema=True, writers_overlap=True, mixes_types=True, spells_any_name=True),
+    "neo4j": Traits(has_schema=True, writers_overlap=True, mixes_types=True, spells_any_name=True, has_subqueries=True),
     "memory": Traits(runs_cypher=False, mixes_types=True),
 }
 

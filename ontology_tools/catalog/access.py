@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from ontology_tools.catalog.hierarchy import lineage
+from ontology_tools.catalog.sight import Sight
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 
@@ -22,19 +23,32 @@ def visible_to(
         return catalog
     held = None
     if roles is not None:
-        # Tokens carry many roles that no tool names; callers who differ only in those share a view.
-        named = catalog.memo("roles", lambda: frozenset(role for t in catalog.tools.values() for role in t.roles))
-        held = named.intersection(lineage(roles, catalog.role_parents))
+        # Tokens carry many roles that nothing names; callers who differ only in those share a view.
+        held = roles_named(catalog).intersection(lineage(roles, catalog.role_parents))
     return catalog.memo("views", lambda: _view_maker(catalog))(held, require_roles, domains)
+
+
+def roles_named(catalog: Catalog) -> frozenset[str]:
+    """By a tool or by the ontology."""
+    tools = catalog.tools.values()
+    return catalog.memo("roles", lambda: catalog.sight.ontology.roles.union(*(tool.roles for tool in tools)))
+
+
+def _fits_sight(tool: Tool, sight: Sight) -> bool:
+    if tool.builtin == "read_cypher":  # it cannot be narrowed
+        return not sight.scoped
+    return not tool.request or sight.roles is None or tool.request["from"] in sight.classes
 
 
 def _view_maker(catalog: Catalog) -> Callable[..., Catalog]:
     @lru_cache(maxsize=_VIEWS_KEPT)
     def view(held: frozenset[str] | None, require_roles: bool, domains: tuple[str, ...]) -> Catalog:
+        sight = Sight(catalog.sight.ontology, held)
+
         def keep(tool: Tool) -> bool:
             allowed = held is None or is_open(tool, require_roles) or not held.isdisjoint(tool.roles)
-            return allowed and all(domain in tool.domain for domain in domains)
+            return allowed and _fits_sight(tool, sight) and all(domain in tool.domain for domain in domains)
 
-        return catalog.narrowed(keep)
+        return catalog.narrowed(keep, sight)
 
     return view

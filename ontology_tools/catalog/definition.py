@@ -1,12 +1,13 @@
 """A mapping with the keys of a tool file, checked and made into a Tool. Files and graphs both come through here."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from ontology_tools.backends.values import type_name
+from ontology_tools.catalog.builtins import DESCRIPTIONS, read_request, request_parameters
 from ontology_tools.catalog.coercion import TYPES, Unquoted, coerce, from_json_text, shown, untyped
 from ontology_tools.catalog.config import (
     Fault,
@@ -65,13 +66,31 @@ def tool_from_config(
         raise Fault(f"A tool cannot run {effects.schema}. Put that in a script.", "cypher_query")
     if effects.writes and not tool.writes:
         raise Fault(f"The query writes ({effects.writes}). If that is meant, add `writes: true`.", "cypher_query")
+    _refuse_idle_keys(tool)
     _refuse_misspelt_binding(tool)
     return replace(tool, tests=tuple(_typed_test(test, tool) for test in tool.tests)) if tool.tests else tool
 
 
+def _refuse_idle_keys(tool: Tool) -> None:
+    if tool.request and tool.builtin != "ask":
+        raise Fault("A `request` is for a tool with `builtin: ask`. Add that, or remove it.", "request")
+    if tool.builtin in DESCRIPTIONS and tool.writes:
+        raise Fault(f"The builtin `{tool.builtin}` only reads. Remove `writes`.", "writes")
+    if tool.builtin in DESCRIPTIONS and tool.declared and not tool.request:
+        raise Fault(f"The builtin `{tool.builtin}` has parameters of its own. Remove `parameters`.", "parameters")
+
+
+def unused_by(tool: Tool, declared: Sequence[Parameter]) -> list[str]:
+    """The names of those that its query or its request does not mention."""
+    if tool.request:
+        used = {parameter.name for parameter in request_parameters(tool.request, ())}
+        return [parameter.name for parameter in declared if parameter.name not in used]
+    return unused_parameters(tool.cypher_query, declared)
+
+
 def _refuse_misspelt_binding(tool: Tool) -> None:
     """Binding `tenant_id` while the query says `$tenant` would hand the tenant to the model."""
-    for name in unused_parameters(tool.cypher_query, [each for each in tool.declared if each.bind]):
+    for name in unused_by(tool, [each for each in tool.declared if each.bind]):
         if undeclared := tool.parameters[len(tool.declared) :]:
             problem = (
                 f"'{name}' is bound, but the query has no ${name}, and the model would fill ${undeclared[0].name}."
@@ -163,6 +182,11 @@ def _parameter(key: str | int, declaration: object) -> Parameter:
     default, enum = values.pop("default", None), values.pop("enum", None)
     if values.get("embed"):  # the model passes text, whatever the query takes
         values |= {"type": "string", "items": None}
+    if values.get("match"):  # and text here too
+        if values.get("bind") or values.get("embed"):
+            raise Fault("`match` cannot go with `bind` or `embed`. Keep one.", "match")
+        is_list = values.get("type") == "list" or "items" in values
+        values |= {"type": "list", "items": "string"} if is_list else {"type": "string"}
     if "type" not in values:
         values["type"] = "list" if "items" in values else _type_of(enum or [default], "pattern" in values)
     parameter = Parameter(name, **values)
@@ -261,6 +285,7 @@ PARAMETER_KEYS: dict[str, Reader] = {
     "items": _type,
     "bind": read_name,
     "embed": read_flag,
+    "match": read_name,
 }
 TEST_KEYS: dict[str, Reader] = {
     "arguments": _mapping,
@@ -275,6 +300,7 @@ TOOL_KEYS: dict[str, Reader] = {
     "cypher_query": _query,
     "endpoint": read_name,
     "builtin": read_name,
+    "request": read_request,
     "parameters": _parameters,
     "writes": read_flag,
     "restricted": read_flag,

@@ -30,6 +30,8 @@ class Parameter:
     embed: bool = False
     guessed: bool = False
     """Nothing in the query or the data told us the type."""
+    match: str | None = None
+    """`Class` or `Class.property`: the model passes a name, and the query gets the key or the stored text."""
 
     def accept(self, value: object) -> Any:
         """The value as this parameter's type, or a ValueError that says what is wanted instead."""

@@ -8,10 +8,13 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from ontology_tools.catalog.hierarchy import Hierarchy
 from ontology_tools.catalog.links import TOOL_LINKS
+from ontology_tools.catalog.ontology import Ontology
+from ontology_tools.catalog.sight import Sight
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import UnknownToolError, did_you_mean
 
 T = TypeVar("T")
+_NO_SIGHT = Sight(Ontology(), None)
 
 
 class Finding(NamedTuple):
@@ -39,6 +42,8 @@ class Catalog:
     """Owner only: each tool as it was declared, without derived edges or deprecation by a successor."""
     findings: tuple[Finding, ...] = ()
     """Owner only: what was wrong in the graph. A tool with an error is left out of `tools`."""
+    sight: Sight = field(default=_NO_SIGHT, repr=False)
+    """The ontology, for this caller."""
     _memos: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     _locks: dict[Hashable, threading.Lock] = field(default_factory=dict, init=False, repr=False)
 
@@ -73,9 +78,11 @@ class Catalog:
         value: T = self._memos[key]
         return value
 
-    def narrowed(self, keep: Callable[[Tool], bool]) -> "Catalog":
+    def narrowed(self, keep: Callable[[Tool], bool], sight: Sight | None = None) -> "Catalog":
         """The catalog as it would be if only these tools had ever existed. Deprecation stands."""
         kept = {name: tool for name, tool in self.tools.items() if keep(tool)}
+        sight = sight or self.sight
+        unseen = set(sight.ontology.askable).difference(sight.classes, *(tool.for_class for tool in kept.values()))
         return Catalog(
             tools={name: without_links_beyond(tool, kept) for name, tool in kept.items()},
             aliases={alias: name for alias, name in self.aliases.items() if name in kept},
@@ -87,9 +94,14 @@ class Catalog:
                 for name, tool in kept.items()
                 if name in self.blocked or any(needed not in kept for needed in tool.depends_on)
             ),
-            class_parents=self.class_parents,
+            class_parents={name: parents for name, parents in self.class_parents.items() if name not in unseen},
             role_parents=self.role_parents,
-            descriptions=self.descriptions,
+            descriptions={
+                (kind, name): text
+                for (kind, name), text in self.descriptions.items()
+                if kind != "Class" or name not in unseen
+            },
+            sight=sight,
         )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from ontology_tools.catalog.builtins import request_parameters
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.parameter_types import complete_parameters
 from ontology_tools.catalog.schema import Schema
@@ -77,6 +78,8 @@ class Tool:
     sample: Schema = field(default_factory=Schema, compare=False, repr=False)
 
     builtin: str | None = field(default=None, kw_only=True)
+    request: dict[str, Any] | None = field(default=None, kw_only=True, hash=False)
+    """For the builtin `ask`: what it always asks."""
 
     @cached_property
     def action(self) -> Action:
@@ -88,6 +91,8 @@ class Tool:
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
+        if self.request:
+            return request_parameters(self.request, self.declared)
         return complete_parameters(self.cypher_query or "", self.declared, self.sample)
 
     @cached_property

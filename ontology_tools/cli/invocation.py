@@ -125,8 +125,10 @@ def say_loaded(report: "LoadReport", *, dry_run: bool = False) -> None:
     for note in report.notes:
         say(note, style="yellow")
     counts = [f"{len(names)} {outcome}" for outcome, names in report.as_dict().items() if names] or ["none"]
+    changed = ", ".join(f"{what}: {count}" for what, count in report.ontology.items())
+    ontology = f" {changed.capitalize()}." if changed else ""
     scripts = f" Scripts run: {', '.join(report.scripts)}." if report.scripts else ""
-    say(f"{'A dry run, so nothing was written. ' if dry_run else ''}Tools: {', '.join(counts)}.{scripts}")
+    say(f"{'A dry run, so nothing was written. ' if dry_run else ''}Tools: {', '.join(counts)}.{ontology}{scripts}")
 
 
 def pairs(entries: Iterable[str] | None, where: str) -> dict[str, Any]:

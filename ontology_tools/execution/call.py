@@ -4,14 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ontology_tools.backends.protocol import Rows
+from ontology_tools.backends.protocol import Bounds, Cancellation, Rows
 from ontology_tools.catalog.coercion import NUMBER_OR_STRING, TEMPORAL_TYPES
+from ontology_tools.catalog.hierarchy import lineage
 from ontology_tools.catalog.parameter import Parameter
+from ontology_tools.catalog.sight import Sight
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Confidence, Tool
 from ontology_tools.execution.caller import Caller
-from ontology_tools.execution.policy import Limits
+from ontology_tools.execution.policy import Limits, Policy
 from ontology_tools.execution.result import Result, changes_of, plain_rows
 from ontology_tools.execution.waiting import Waiter
+
+_SENT_FOR_EACH_BYTE_SHOWN = 128
+"""An engine may send far more than the limit lets us show, since an embedding is shown as a few words."""
 
 
 @dataclass(slots=True)
@@ -27,12 +33,33 @@ class Call:
     wait: Waiter
     """Holds the deadline."""
     graph: str
+    catalog: Catalog
+    """As the caller may know it. It may lack the other tools."""
     notes: tuple[str, ...] = ()
     compact: bool = False
     is_rehearsal: bool = False
     """What it writes must be rolled back."""
     vectors: dict[str, list[float]] = field(default_factory=dict)
     """For each `embed` parameter that has a text."""
+
+    @property
+    def sight(self) -> Sight:
+        return self.catalog.sight
+
+    @property
+    def sees_statements(self) -> bool:
+        """Those that `ask` writes name what is hidden, so they are for the owner and curators."""
+        roles, front_end = self.caller.roles, self.caller.front_end
+        curator = front_end.curator_role if front_end else None
+        return roles is None or curator in lineage(roles, self.catalog.role_parents)
+
+    @property
+    def most_bytes_sent(self) -> int:
+        return max(self.limits.max_bytes, Policy.max_bytes) * _SENT_FOR_EACH_BYTE_SHOWN
+
+    def bounds(self, cancellation: Cancellation | None = None) -> Bounds:
+        """For a call that is one statement."""
+        return Bounds(self.limits.timeout, self.limits.max_rows, cancellation).with_max_bytes(self.most_bytes_sent)
 
     def typed_values(self, temporal: Callable[[Any, str], object]) -> dict[str, Any]:
         """The values, with vectors for their texts and each date or time made by `temporal(its type, its ISO text)`."""

@@ -15,6 +15,7 @@ class FrontEnd:
 
     max_calls: float = math.inf
     log_arguments: bool = False
+    curator_role: str | None = None
     _under_way: int = field(default=0, init=False)
 
     @contextmanager

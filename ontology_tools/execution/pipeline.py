@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from ontology_tools.catalog.parameter import Parameter
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.coroutines import finish
 from ontology_tools.errors import QueryTimeoutError, ToolCallError
@@ -22,8 +23,11 @@ from ontology_tools.execution.resolving import Resolver
 from ontology_tools.execution.result import Result
 from ontology_tools.execution.runners import RUNNERS
 from ontology_tools.execution.runners.runner import Reach, Runner
+from ontology_tools.execution.seeing import match_names
 from ontology_tools.execution.waiting import BlockingWaiter, Overdue, Waiter
 from ontology_tools.store import CatalogStore
+
+_NO_CATALOG = Catalog()
 
 
 class Embeds(Protocol):
@@ -55,10 +59,12 @@ class Pipeline:
         with span_for(name) as span:
             try:
                 with front_end.admitting() if front_end else nullcontext():
-                    tool, notes = (own[0], ()) if own else await self._resolve(caller, name, wait)
+                    tool, notes, catalog = (own[0], (), _NO_CATALOG) if own else await self._resolve(caller, name, wait)
                     name = tool.name
                     runner = own[1] if own else self._runner(tool)
-                    result = await self._run(runner, self._prepare(runner, caller, tool, arguments, wait, notes))
+                    call = self._prepare(runner, caller, tool, arguments, wait, catalog)
+                    call.notes = notes
+                    result = await self._run(runner, call)
                 rows = len(result.rows)
                 return result
             except BaseException as error:
@@ -72,10 +78,14 @@ class Pipeline:
                     CallRecord(now, caller.subject, name[:LONGEST_NAME], outcome, reason, rows, ms, logged), span
                 )
 
-    def rehearse(self, tool: Tool, arguments: object, context: Mapping[str, Any]) -> tuple[Call, Result]:
+    def rehearse(
+        self, tool: Tool, arguments: object, context: Mapping[str, Any], catalog: Catalog | None = None
+    ) -> tuple[Call, Result]:
         """Try a tool that need not be saved, as its owner. It leaves no trace: no write, cached result or record."""
         runner = self._runner(tool)
-        call = self._prepare(runner, Caller(context=context), tool, arguments, BlockingWaiter(), ())
+        call = self._prepare(
+            runner, Caller(context=context), tool, arguments, BlockingWaiter(), catalog or self.store.catalog
+        )
         call.is_rehearsal = True
         return call, finish(self._run(runner, call))
 
@@ -112,12 +122,12 @@ class Pipeline:
                 await stack.enter_async_context(runner.serving())
             yield
 
-    async def _resolve(self, caller: Caller, name: str, wait: Waiter) -> tuple[Tool, tuple[str, ...]]:
+    async def _resolve(self, caller: Caller, name: str, wait: Waiter) -> tuple[Tool, tuple[str, ...], Catalog]:
         try:
             found = await self.resolver.resolve(caller, name, wait)
         except Overdue:
             raise _not_started(name) from None
-        return found.tool, found.notes
+        return found.tool, found.notes, found.catalog
 
     def _runner(self, tool: Tool) -> Runner:
         if obstacle := self.obstacle(tool):
@@ -125,7 +135,7 @@ class Pipeline:
         return self._runners[tool.action.kind]
 
     def _prepare(
-        self, runner: Runner, caller: Caller, tool: Tool, arguments: object, wait: Waiter, notes: tuple[str, ...]
+        self, runner: Runner, caller: Caller, tool: Tool, arguments: object, wait: Waiter, catalog: Catalog
     ) -> Call:
         parameters, limits = runner.parameters(tool), self.policy.limits(tool)
         bound = bound_values(tool.name, parameters, caller.context)
@@ -134,15 +144,13 @@ class Pipeline:
         if not wait.seconds_left:
             raise _not_started(tool.name)
         location, compact = self.store.data.location, self.policy.compact or tool.builtin is not None
-        return Call(caller, tool, parameters, values | bound, limits, wait, location, notes, compact)
+        return Call(caller, tool, parameters, values | bound, limits, wait, location, catalog, compact=compact)
 
     async def _run(self, runner: Runner, call: Call) -> Result:
         tool = call.tool
         if not (tool.cache_ttl and tool.read_only and runner.sees_only_the_graph) or call.is_rehearsal:
             return await self._run_afresh(runner, call)
-        key = hashlib.sha256(
-            repr((tool.digest, call.parameters, call.values, call.limits, call.notes)).encode()
-        ).digest()
+        key = hashlib.sha256(repr(_all_that_decides(call)).encode()).digest()
         generation = self.store.live.generation + self._unseen_writes
         result = self._cache.get(key, generation, tool.cache_ttl)
         if result is None:
@@ -153,6 +161,8 @@ class Pipeline:
     async def _run_afresh(self, runner: Runner, call: Call) -> Result:
         try:
             await self._embed(call)
+            if any(parameter.match for parameter in call.parameters):
+                await call.wait.on_graph(partial(match_names, self.store, call))
             return await runner.run(call)
         except Overdue:
             reason = "no answer" if call.tool.read_only else "no answer, and it may have been applied"
@@ -177,6 +187,17 @@ class Pipeline:
             describe_span(span, record)
         for recorder in self.recorders:
             recorder(record)
+
+
+def _all_that_decides(call: Call) -> tuple[object, ...]:
+    """But for the graph."""
+    given = (call.tool.digest, call.parameters, call.values, call.limits, call.notes)
+    if not (call.tool.builtin or any(parameter.match for parameter in call.parameters)):
+        return given
+    sight = call.sight
+    bound = [call.caller.context.get(each.scope.bind) for each in sight.scoped if each.scope]
+    roles = None if sight.roles is None else sorted(sight.roles)
+    return *given, sight.ontology.digest, roles, bound, call.sees_statements
 
 
 def _not_started(name: str) -> QueryTimeoutError:

@@ -18,6 +18,8 @@ _REMEMBERED = 16_384
 class Resolved(NamedTuple):
     tool: Tool
     notes: tuple[str, ...]
+    catalog: Catalog
+    """As the caller may know it. It may lack the other tools."""
     snapshot: LazyCatalog
     """The one in which it was found."""
     has_guesses: bool
@@ -66,7 +68,7 @@ class Resolver:
             catalog = self._narrowed(snapshot.whole(), caller)
         tool = catalog.resolve(name)
         has_guesses = any(parameter.guessed for parameter in tool.parameters)
-        return Resolved(tool, _deprecation(tool, catalog), snapshot, has_guesses)
+        return Resolved(tool, _deprecation(tool, catalog), catalog, snapshot, has_guesses)
 
     def _narrowed(self, catalog: Catalog, caller: Caller) -> Catalog:
         return visible_to(catalog, caller.roles, require_roles=self._policy.require_roles, domains=caller.domains)

@@ -11,9 +11,9 @@ from ontology_tools.catalog.parameter_types import unused_parameters
 from ontology_tools.catalog.snapshot import Finding
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import ToolCallError
+from ontology_tools.execution.data_check import DataCheck, unlabelled
 from ontology_tools.execution.pipeline import Pipeline
 from ontology_tools.execution.runners import missing_runner
-from ontology_tools.operations.data_check import DataCheck, unlabelled
 from ontology_tools.operations.engine_check import EngineCheck
 from ontology_tools.progress import Progress, silent
 from ontology_tools.store import CatalogStore

@@ -1,4 +1,4 @@
-"""The tools, as files that `load` reads."""
+"""The tools and the ontology, as files that `load` reads."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,17 +15,26 @@ def export_tools(catalog: Catalog, path: Path, *, force: bool = False) -> list[P
     tools = list(catalog.definitions.values())
     parents = {"Class": catalog.class_parents, "Role": catalog.role_parents}
     implied = {name for tool in catalog.tools.values() for name in tool.for_class}
+    ontology = catalog.sight.ontology
+    if ontology.faults:
+        name, problem = min(ontology.faults.items())
+        raise DefinitionError(
+            f"The class '{name}' is faulty, and a file would lose its rules. Mend it first. {problem}"
+        )
+    classes, links = [(0, each) for each in ontology.classes.values()], [(0, each) for each in ontology.links]
+    implied -= {*ontology.classes, *(end for link in ontology.links for end in (link.start, link.end))}
     declared = {
         (label, name): Declaration(parents[label].get(name, ()), text)
         for (label, name), text in catalog.descriptions.items()
         if name in parents.get(label, ()) or (label == "Class" and (text or name not in implied))
     }
     if path.suffix and not path.is_dir():
-        documents = {path: Document([(0, tool) for tool in tools], declared)}
+        documents = {path: Document([(0, tool) for tool in tools], declared, classes=classes, links=links)}
     else:
         documents = {path / name: Document([(0, tool) for tool in group]) for name, group in _by_file(tools).items()}
         if declared:
-            documents[path / "hierarchy.yaml"] = Document(declared=declared)
+            name = "ontology.yaml" if ontology else "hierarchy.yaml"
+            documents[path / name] = Document(declared=declared, classes=classes, links=links)
     texts = {file: text_for(file, document) for file, document in documents.items()}
     try:
         for file, text in texts.items():

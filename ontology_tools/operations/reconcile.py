@@ -1,5 +1,6 @@
 """Which tools a load adds, updates and removes, and the writes that do it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,6 +8,7 @@ from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Node
 from ontology_tools.catalog.links import HIERARCHIES
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.operations.reconcile_ontology import OntologyReconciliation
 from ontology_tools.operations.sources import Source, Sources, refuse
 from ontology_tools.store.stored import StoredCatalog, digest_when_loaded, name_of, origin_of
 from ontology_tools.store.writing import Draft, Form, form_of, has_drifted
@@ -23,6 +25,8 @@ class LoadReport:
     scripts: list[str] = field(default_factory=list)
     """The origins of the scripts that ran."""
     notes: list[str] = field(default_factory=list)
+    ontology: dict[str, int] = field(default_factory=dict)
+    """How many classes and links were written and removed."""
 
     def as_dict(self) -> dict[str, list[str]]:
         return {key: getattr(self, key) for key in ("added", "updated", "removed", "unchanged")}
@@ -70,7 +74,9 @@ class Reconciliation:
         for node in self._orphans.values():
             if self._speaks_for(origin_of(node)):
                 self._drop(node)
-        refuse(self._conflicts)
+        self.ontology = OntologyReconciliation(stored, sources.files, self._speaks_for, replace=replace)
+        self.report.ontology = self.ontology.summary
+        refuse([*self._conflicts, *self.ontology.conflicts, *self._emptied_ontologies()])
         for outcome in self.report.as_dict().values():
             outcome.sort()
 
@@ -82,6 +88,7 @@ class Reconciliation:
         for key, origin in self._moves.items():
             draft.move(key, origin)
         self._declare(draft)
+        self.ontology.draw(draft)
         return draft.finish()
 
     def _speaks_for(self, origin: str) -> bool:
@@ -144,13 +151,33 @@ class Reconciliation:
         self.report.removed.append(name_of(node))
         self._to_remove.append(node)
 
+    def _emptied_ontologies(self) -> Iterator[str]:
+        for node in () if self._prune else self._stored.labelled("Class"):
+            if digest_when_loaded(node) and origin_of(node) in self._blank:
+                yield (
+                    f"{self._blank[origin_of(node)]} is empty, as a failed save would leave it, but held the class "
+                    f"'{name_of(node)}'. Restore it, or load its folder with --prune to remove the class."
+                )
+
+    def _describe(self, draft: Draft, name: str, description: str, origin: str) -> None:
+        """The file that defines a class has the last word on it."""
+        key = draft.node("Class", name)
+        held = self._stored.members.get(key)
+        is_changed = description != (held.properties.get("description", "") if held else "")
+        if is_changed and (description or (held and origin_of(held) == origin)):
+            draft.set_properties(key, {"description": description or None})
+
     def _declare(self, draft: Draft) -> None:
         """Make the classes and roles that these files once declared match what they declare now."""
         declared: set[str] = set()
         parents: dict[tuple[str, str, str, str], None] = {}
         for source in self._sources.files:
             for (label, name), declaration in source.document.declared.items():
-                draft.declare(label, name, declaration.description, source.origin)
+                definer = self.ontology.definers.get(name) if label == "Class" else None
+                if definer is None:
+                    draft.declare(label, name, declaration.description, source.origin)
+                elif definer == source.origin:
+                    self._describe(draft, name, declaration.description, definer)
                 declared.add(draft.node(label, name))
                 parents |= dict.fromkeys((label, name, parent, source.origin) for parent in declaration.parents)
         present = set()

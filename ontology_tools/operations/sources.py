@@ -30,6 +30,11 @@ class Source(NamedTuple):
         root = self.path.absolute().parents[self.origin.count("/") - 1]
         return not (root / origin.partition("/")[2]).exists()
 
+    def is_heir_of(self, origin: str) -> bool:
+        """Whether it may take over what that file defined: it is the same one, or one of its library that is gone."""
+        is_of_this_library = origin.partition("/")[0] == self.origin.partition("/")[0]
+        return origin in self.names_when_loaded_alone() or (is_of_this_library and self.has_lost(origin))
+
     def names_when_loaded_alone(self) -> list[str]:
         """The origins that it would have had, had it or a folder below this one been loaded first."""
         parts = PurePosixPath(self.origin).parts

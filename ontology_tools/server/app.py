@@ -46,7 +46,7 @@ def create_app(
     Without `tokens` or `issuer`, every caller has all the rights of what is passed. The registry stays yours to close.
     """
     verify = verifier(tokens, issuer, audience, jwks_url, roles_claim)
-    gate = Gate(registry, verify, max_calls=max_calls, log_arguments=log_arguments)
+    gate = Gate(registry, verify, max_calls=max_calls, log_arguments=log_arguments, curator_role=author_role)
     pages = console.routes(gate, registry, author=author, author_role=author_role)
     hosts, origins = list(map(host_name, as_names(allow_hosts))), list(map(origin_name, as_names(allow_origins)))
     server = ToolServer(gate, search=search)

@@ -32,13 +32,14 @@ class Gate:
         *,
         max_calls: int = MAX_CALLS,
         log_arguments: bool = False,
+        curator_role: str | None = None,
     ) -> None:
         if verify and (served.caller.roles is not None or served.caller.context):
             raise BackendError(
                 "Tokens give each caller their roles and context, so the server cannot have its own as well. "
                 "Drop --role and --context, or pass the registry instead of one caller's view."
             )
-        self.base = served.narrowed(front_end=FrontEnd(max_calls, log_arguments))
+        self.base = served.narrowed(front_end=FrontEnd(max_calls, log_arguments, curator_role))
         self.authenticates = verify is not None
         self._verify = verify
         self._anyone = Identity(self.base)

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ontology_tools.catalog.builtins import DESCRIPTIONS
 from ontology_tools.catalog.hierarchy import Hierarchy, lineage
 from ontology_tools.catalog.links import CONCEPTS, TOOL_LINKS
 from ontology_tools.catalog.schema import Schema
+from ontology_tools.catalog.sight import Sight
 from ontology_tools.catalog.snapshot import Catalog, Finding, without_links_beyond
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import did_you_mean
+from ontology_tools.store.ontology_nodes import read_ontology
 from ontology_tools.store.reading import read_tools
 from ontology_tools.store.stored import StoredCatalog, name_of
 
@@ -37,16 +40,19 @@ def assemble(stored: StoredCatalog, sample: Schema, only: set[str] | None = None
         for name, newer in successors.items()
         if not newer
     )
+    class_parents, descriptions = _hierarchy(stored, "Class"), _descriptions(stored)
+    of_classes = {name: text for (kind, name), text in descriptions.items() if kind == "Class"}
     return Catalog(
         tools=tools,
         aliases=aliases,
         successors=successors,
         blocked=frozenset(name for name in tools if tools[name].depends_on != linked[name].depends_on),
-        class_parents=_hierarchy(stored, "Class"),
+        class_parents=class_parents,
         role_parents=_hierarchy(stored, "Role"),
-        descriptions=_descriptions(stored),
+        descriptions=descriptions,
         definitions=definitions,
         findings=tuple(findings),
+        sight=Sight(read_ontology(stored, class_parents, of_classes), None),
     )
 
 
@@ -66,8 +72,12 @@ def _aliases(tools: Mapping[str, Tool], stored: StoredCatalog, findings: list[Fi
 
 
 def _linked(tool: Tool, aliases: Mapping[str, str]) -> Tool:
-    """With derived edges of the kinds that it does not declare, and other tools under their real names."""
+    """As it is served: with derived edges of the kinds that it does not declare, and tools under their real names."""
     changed: dict[str, Any] = {}
+    if tool.builtin and not (tool.description or tool.request):
+        changed["description"] = DESCRIPTIONS.get(tool.builtin, "")
+    if tool.builtin == "read_cypher":  # it reads everything, so it is never open
+        changed["restricted"] = True
     if tool.derived:
         changed["derived"] = derived = tuple(edge for edge in tool.derived if not getattr(tool, edge.key))
         for edge in derived:

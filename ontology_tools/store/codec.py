@@ -7,24 +7,27 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from ontology_tools.backends.values import Node, Temporal
+from ontology_tools.backends.values import Edge, Node, Temporal
 from ontology_tools.catalog.config import Fault
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.stored import value_of
 
 # The embedded engine wants one scalar type under each property name.
 _FLOATS = ("cost_per_call", "latency_ms", "timeout", "cache_ttl")
-_JSON_TEXT = ("aliases", "examples", "tests", "default", "enum", "minimum", "maximum")
+_JSON_TEXT = {
+    *("aliases", "examples", "tests", "request", "default", "enum", "minimum", "maximum"),
+    *("key", "title", "properties", "measures", "scope"),
+}
 _SINGLE_VALUES = ("default", "minimum", "maximum")
 """Of those, the ones that the checker would take for plain text. It reads a list from JSON text by itself."""
-_PROTECTIONS = ("restricted", "roles", "bind")
+_PROTECTIONS = ("restricted", "roles", "bind", "scope")
 
 
 def to_properties(config: Mapping[str, Any]) -> dict[str, Any]:
     return {_property_name(key): _encoded(key, value) for key, value in config.items()}
 
 
-def to_config(node: Node, keys: Container[str]) -> dict[str, Any]:
+def to_config(node: Node | Edge, keys: Container[str]) -> dict[str, Any]:
     """What the node says under these keys. A plain property beats its `ot_` twin."""
     config: dict[str, Any] = {}
     for written, value in node.properties.items():
@@ -68,7 +71,8 @@ def _property_name(key: str) -> str:
 
 
 def _encoded(key: str, value: Any) -> Any:
-    if key in _JSON_TEXT:
+    is_one_name = key in ("key", "title") and isinstance(value, str)
+    if key in _JSON_TEXT and not is_one_name:
         return json.dumps(value, ensure_ascii=False)
     return float(value) if key in _FLOATS else value
 

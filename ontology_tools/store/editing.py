@@ -36,8 +36,11 @@ class Edit:
         return Draft(self.stored, [Node(row["c"].id, ("Class",), row["c"].properties) for row in found.rows])
 
     def apply(self, changes: Changes) -> None:
-        if changes:
-            self.transaction.apply(changes)
+        if not changes:
+            return
+        self.transaction.apply(changes)
+        if self.traits.runs_cypher:  # they may have taken the catalog to a later format
+            migrations.migrate(self.transaction.run, migrations.pending(self.stored.after(changes)))
 
     def labels_shared_with_data(self, changes: Changes) -> list[str]:
         """Of the labels that these changes give to new nodes."""

@@ -12,10 +12,11 @@ from ontology_tools.backends.retrying import retrying
 from ontology_tools.backends.traits import traits_of
 from ontology_tools.backends.values import Node
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS
+from ontology_tools.catalog.ontology_config import CLASS_KEYS, LINK_KEYS
 from ontology_tools.errors import BackendError, ForbiddenError, QueryError
 from ontology_tools.shipped import shipped
 from ontology_tools.store import vocabulary as v
-from ontology_tools.store.stored import StoredCatalog
+from ontology_tools.store.stored import StoredCatalog, is_defined_class, value_of
 from ontology_tools.syntax.effects import effects_of
 from ontology_tools.syntax.statements import split_statements
 
@@ -29,8 +30,19 @@ def _files() -> dict[int, Path]:
 
 
 def pending(stored: StoredCatalog) -> list[Path]:
+    """Only as far as the catalog needs, so that an older release can go on serving one that it understands."""
     refuse_newer_format(stored)
-    return [path for number, path in _files().items() if number not in _applied(stored)]
+    applied, needed = _applied(stored), _format_needed(stored)
+    return [path for number, path in _files().items() if number <= needed and number not in applied]
+
+
+def _format_needed(stored: StoredCatalog) -> int:
+    def is_of_format_2(node: Node) -> bool:
+        is_builtin = "Tool" in node.labels and "builtin" in node.properties
+        matches = "Parameter" in node.labels and value_of(node, "match")
+        return bool(is_builtin or matches or is_defined_class(node))
+
+    return 2 if stored.link_edges or any(map(is_of_format_2, stored.members.values())) else 1
 
 
 def refuse_newer_format(stored: StoredCatalog) -> None:
@@ -48,7 +60,8 @@ def migrate_outside_transaction(graph: Backend) -> None:
 
 def create_names(graph: Backend) -> None:
     """Neo4j's `editor` may use a label, a type or a property name, but not be the first to."""
-    properties = {*v.ALWAYS_PLAIN, *v.BOOKKEEPING, *(v.PREFIX + key for key in (*TOOL_KEYS, *PARAMETER_KEYS))}
+    keys = (*TOOL_KEYS, *PARAMETER_KEYS, *CLASS_KEYS, *LINK_KEYS)
+    properties = {*v.ALWAYS_PLAIN, *v.BOOKKEEPING, *(v.PREFIX + key for key in keys)}
     for procedure, names in {"Label": v.LABELS, "RelationshipType": v.TYPES, "Property": properties}.items():
         graph.write(
             f"UNWIND $names AS name CALL db.create{procedure}(name) RETURN count(*) AS n", {"names": sorted(names)}

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.protocol import Reader, Subgraph
+from ontology_tools.backends.memory import applied
+from ontology_tools.backends.protocol import Changes, Reader, Subgraph
 from ontology_tools.backends.values import Edge, Node
 from ontology_tools.catalog.coercion import from_json_text
 from ontology_tools.store import vocabulary as v
@@ -35,8 +36,9 @@ class StoredCatalog:
         self.tools: dict[str, list[Node]] = {}
         """The nodes with a query or an endpoint, by name. There may be several of one name."""
         self.attachments: dict[str, list[Attachment]] = defaultdict(list)
-        """By the id of a Tool node."""
+        """By the id of a Tool node, or of a Class node that has roles."""
         self.parent_edges: list[Edge] = []
+        self.link_edges: list[Edge] = []
         nodes = scanned.nodes
         for node in nodes.values():
             if is_tool(node):
@@ -44,15 +46,21 @@ class StoredCatalog:
         for edge in scanned.edges.values():
             if edge.type == v.IS_A:
                 self.parent_edges.append(edge)
+            elif edge.type == v.LINK:
+                self.link_edges.append(edge)
             else:
                 near, far = (edge.end, edge.start) if edge.type == v.CAN_USE else (edge.start, edge.end)
-                if "Tool" not in nodes[near].labels:
+                if not _takes_attachments(nodes[near], nodes[far]):
                     near, far = far, near
                 self.attachments[near].append(Attachment(v.KEY_OF_TYPE[edge.type], edge, nodes[far]))
 
     @classmethod
     def read(cls, graph: Reader) -> "StoredCatalog":
         return cls(graph.scan(v.SELECTION))
+
+    def after(self, changes: Changes) -> "StoredCatalog":
+        """As it would be once these were applied."""
+        return StoredCatalog(applied(self.scanned, changes)[0])
 
     @cached_property
     def members(self) -> dict[str, Node]:
@@ -98,13 +106,13 @@ class StoredCatalog:
     def content(self) -> Subgraph:
         """All that a write tool must leave as it is."""
         edges = [each.edge for key, attached in self.attachments.items() if key in self.members for each in attached]
-        edges += [edge for edge in self.parent_edges if edge.start in self.members]
+        edges += [edge for edge in (*self.parent_edges, *self.link_edges) if edge.start in self.members]
         return Subgraph(self.members, {edge.id: edge for edge in edges})
 
     def _is_seed(self, node: Node) -> bool:
         if v.OWNED in node.properties and not v.LABELS.isdisjoint(node.labels):
             return True
-        if is_tool(node) or v.MIGRATION in node.labels or v.SCRIPT in node.labels:
+        if is_tool(node) or is_defined_class(node) or v.MIGRATION in node.labels or v.SCRIPT in node.labels:
             return True
         return len(node.properties) == 1 and "Tool" in node.labels and self._real_name(node) in self.tools
 
@@ -126,11 +134,19 @@ class StoredCatalog:
     def _joins(self) -> Iterator[tuple[str, str]]:
         for near, attached in self.attachments.items():
             yield from ((near, far.id) for key, _, far in attached if v.LABEL_OF_KEY[key] in far.labels)
-        yield from ((edge.start, edge.end) for edge in self.parent_edges)
+        yield from ((edge.start, edge.end) for edge in (*self.parent_edges, *self.link_edges))
 
 
 def is_tool(node: Node) -> bool:
     return "Tool" in node.labels and not node.properties.keys().isdisjoint(v.MAKES_A_TOOL)
+
+
+def is_defined_class(node: Node) -> bool:
+    return "Class" in node.labels and not node.properties.keys().isdisjoint(v.DEFINES_A_CLASS)
+
+
+def _takes_attachments(node: Node, other_end: Node) -> bool:
+    return "Tool" in node.labels or ("Class" in node.labels and "Tool" not in other_end.labels)
 
 
 def name_of(node: Node) -> str:

@@ -2,6 +2,7 @@
 
 from ontology_tools.backends.protocol import Selection
 from ontology_tools.catalog.links import CONCEPTS, HIERARCHIES, LINKS
+from ontology_tools.catalog.ontology_config import CLASS_KEYS
 from ontology_tools.catalog.tool import ACTION_KEYS
 
 TYPE_OF_KEY = {
@@ -18,6 +19,8 @@ TYPE_OF_KEY = {
 }
 """The relationship type that we write for each link of a tool."""
 HAS_PARAMETER, CAN_USE, IS_A = "HAS_PARAMETER", "CAN_USE", "IS_A"
+LINK = "ONTOLOGY_LINK"
+"""From class to class."""
 KEY_OF_TYPE = {name: key for key, name in TYPE_OF_KEY.items()} | {
     HAS_PARAMETER: "parameters",
     CAN_USE: "roles",
@@ -28,7 +31,7 @@ LABEL_OF_KEY = LINKS | {"parameters": "Parameter"}
 """A concept is stored under the name of its kind."""
 MIGRATION, SCRIPT = "OntologyToolsMigration", "OntologyToolsScript"
 LABELS = frozenset({"Tool", "Parameter", *CONCEPTS, MIGRATION, SCRIPT})
-TYPES = frozenset({*KEY_OF_TYPE, IS_A})
+TYPES = frozenset({*KEY_OF_TYPE, IS_A, LINK})
 
 PREFIX = "ot_"
 OWNED = "ot_owned"
@@ -45,11 +48,14 @@ BOOKKEEPING = (OWNED, ORIGIN, HASH, POSITION, NAMED, DERIVED, NUMBER, LOCK, CLAI
 ALWAYS_PLAIN = ("name", "description", *ACTION_KEYS)
 MAKES_A_TOOL = ACTION_KEYS
 """A Tool node without any of these is data, or only stands for a tool by its name."""
+DEFINES_A_CLASS = tuple(PREFIX + key for key in CLASS_KEYS)
+"""A Class node without any of these is no part of the ontology."""
 
 SELECTION = Selection(
     marked={
         "Tool": (*MAKES_A_TOOL, OWNED),
         **dict.fromkeys(("Parameter", *CONCEPTS), (OWNED,)),
+        "Class": (OWNED, *DEFINES_A_CLASS),
         MIGRATION: (NUMBER,),
         SCRIPT: (ORIGIN, HASH),
     },
@@ -60,6 +66,9 @@ SELECTION = Selection(
         ("Tool", CAN_USE, "Role"),
         ("Parameter", HAS_PARAMETER, "Tool"),
         *((label, IS_A, label) for label in HIERARCHIES),
+        ("Class", LINK, "Class"),
+        *(("Class", name, "Role") for name in (TYPE_OF_KEY["roles"], CAN_USE)),
+        *(("Role", name, "Class") for name in (TYPE_OF_KEY["roles"], CAN_USE)),
     ),
 )
 """Holds the whole catalog, and perhaps some data that looks like it."""

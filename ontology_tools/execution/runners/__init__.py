@@ -4,11 +4,17 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import did_you_mean
 from ontology_tools.execution.runners.cypher import CypherRunner
 from ontology_tools.execution.runners.endpoint import EndpointRunner
+from ontology_tools.execution.runners.ontology import AskRunner, DescribeRunner, FindRunner
+from ontology_tools.execution.runners.read_cypher import ReadCypherRunner
 from ontology_tools.execution.runners.runner import Runner
 
 RUNNERS: dict[str, type[Runner]] = {
     "cypher_query": CypherRunner,
     "endpoint": EndpointRunner,
+    "builtin ask": AskRunner,
+    "builtin describe": DescribeRunner,
+    "builtin find": FindRunner,
+    "builtin read_cypher": ReadCypherRunner,
 }
 """By `Tool.action.kind`."""
 

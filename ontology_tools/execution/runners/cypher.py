@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
-from ontology_tools.backends.protocol import AsyncRead, Bounds, Cancellation
+from ontology_tools.backends.protocol import AsyncRead, Cancellation
 from ontology_tools.backends.values import Temporal
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.execution.call import Call
@@ -13,9 +13,6 @@ from ontology_tools.execution.policy import Policy
 from ontology_tools.execution.result import Result
 from ontology_tools.execution.runners.runner import Reach, Runner
 from ontology_tools.store import CatalogStore
-
-_SENT_FOR_EACH_BYTE_SHOWN = 128
-"""An engine may send far more than the limit lets us show, since an embedding is shown as a few words."""
 
 
 class CypherRunner(Runner):
@@ -26,13 +23,13 @@ class CypherRunner(Runner):
     async def run(self, call: Call) -> Result:
         read = self._readers.get(call.wait.loop)
         if read and not call.tool.writes:
-            rows = await call.wait.on_loop(read(call.tool.action.target, call.typed_values(Temporal), _bounds(call)))
+            rows = await call.wait.on_loop(read(call.tool.action.target, call.typed_values(Temporal), call.bounds()))
             if rows is not None:
                 return call.result(rows)
         return await call.wait.on_graph(partial(self._query, call))
 
     def _query(self, call: Call, cancellation: Cancellation) -> Result:
-        query, values, bounds = call.tool.action.target, call.typed_values(Temporal), _bounds(call, cancellation)
+        query, values, bounds = call.tool.action.target, call.typed_values(Temporal), call.bounds(cancellation)
         if call.tool.writes:
             return call.result(self.store.write_data(query, values, bounds, keep=not call.is_rehearsal))
         return call.result(self.store.data.run(query, values, bounds))
@@ -55,10 +52,3 @@ class CypherRunner(Runner):
                 yield
             finally:
                 del self._readers[loop]
-
-
-def _bounds(call: Call, cancellation: Cancellation | None = None) -> Bounds:
-    timeout, max_rows, max_bytes = call.limits
-    return Bounds(timeout, max_rows, cancellation).with_max_bytes(
-        max(max_bytes, Policy.max_bytes) * _SENT_FOR_EACH_BYTE_SHOWN
-    )

@@ -19,6 +19,7 @@ from ontology_tools.asking.terms import (
     Computed,
     Constant,
     Term,
+    as_text,
     constant,
     has_aggregate,
 )
@@ -152,7 +153,7 @@ def arithmetic(operator: str, left: Term, right: Term, *, in_floats: bool) -> Te
     """`in_floats` keeps integers from overflowing."""
     kinds = {left.kind, right.kind} - {"null"}
     if operator == "+" and kinds == {"string"}:
-        return computed("({0} + {1})", [left, right], "string")
+        return computed("({0} + {1})", [as_text(left), as_text(right)], "string")
     if not kinds <= set(NUMBERS):
         advice = "Use days_between(a, b)." if kinds & set(MOMENTS) else "Convert it, as with toFloat or toString."
         raise AskError(f"{operator} cannot take what is {in_words(left)} and {in_words(right)}. {advice}")
@@ -183,7 +184,7 @@ def in_one_kind(choices: list[Term]) -> tuple[str, list[Term]]:
     if len(kinds) > 1:
         one, other, *_ = sorted({in_words(each) for each in choices if each.kind != "null"})
         raise AskError(f"Its values must be of one type, but one is {one} and one is {other}. Use toString on them.")
-    return min(kinds, default=NULL.kind), choices
+    return min(kinds, default=NULL.kind), list(map(as_text, choices)) if kinds == {"string"} else choices
 
 
 def _argument(name: str, arg: Term, kinds: tuple[str, ...], as_date: Callable[[Term], Term]) -> Term:

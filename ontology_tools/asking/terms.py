@@ -155,3 +155,9 @@ IS_NOT_NULL = "({0} IS NOT NULL)"
 
 def is_present(term: Term) -> Term:
     return Computed(IS_NOT_NULL, (term,), "boolean", is_strict=False)
+
+
+def as_text(term: Term) -> Term:
+    """Also for a text that is read: not knowing its type, the embedded engine takes seconds to plan a `+`."""
+    is_known = term.kind == "null" or (term.kind == "string" and not isinstance(term, Read))
+    return term if is_known else Computed("toString({0})", (term,), "string")

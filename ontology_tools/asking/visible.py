@@ -11,7 +11,17 @@ from ontology_tools.asking.access import Access
 from ontology_tools.asking.joins import Joins
 from ontology_tools.asking.memory import Reading, Row
 from ontology_tools.asking.statement import Symbols, has_any
-from ontology_tools.asking.terms import NUMBERS, SORTABLE, Computed, NodeAt, Read, Term, constant, is_present
+from ontology_tools.asking.terms import (
+    NULL,
+    NUMBERS,
+    SORTABLE,
+    Computed,
+    NodeAt,
+    Read,
+    Term,
+    as_text,
+    is_present,
+)
 from ontology_tools.backends.values import type_name
 from ontology_tools.catalog.ontology import ALL_OTHERS, Step
 from ontology_tools.errors import QueryError
@@ -71,7 +81,7 @@ class VisibleData:
         title, key = [self.read(node, each) for each in self.ontology.title(node.of_class)], self.key(node)
         if not (title or key):
             ends = (NodeAt((*node.path, step), step.target) for step in self.ontology.ends_of(node.of_class))
-            return Computed("({0} + ' -> ' + {1})", tuple(_as_text(self.title(end)) for end in ends), "string")
+            return Computed("({0} + ' -> ' + {1})", tuple(as_text(self.title(end)) for end in ends), "string")
         if not title and len(key) == 1:
             return key[0]
         texts = [_spaced(parts) for parts in (title, key) if parts]
@@ -156,22 +166,15 @@ def _sampled(column: Iterable[Any]) -> Sampled:
     return Sampled(min(kinds, default="null"), kinds == {"string"} and all(map(_ISO_DAY.fullmatch, values)))
 
 
-def _as_text(term: Term) -> Term:
-    if term.kind in ("string", "null"):
-        return term
-    return constant(None) if term.kind == "list" else Computed("toString({0})", (term,), "string")
-
-
 def _spaced(parts: list[Read]) -> Term:
     """Those that have a value, with spaces between them."""
-    texts = [text for text in map(_as_text, parts) if text.kind != "null"]
+    texts = [as_text(part) for part in parts if part.kind not in ("null", "list")]
     if len(texts) < 2:
-        return texts[0] if texts else constant(None)
+        return texts[0] if texts else NULL
     all_missing = " AND ".join(f"{{{place}}} IS NULL" for place in range(len(texts)))
     together = " + ".join(f"coalesce(' ' + {{{place}}}, '')" for place in range(len(texts)))
-    return Computed(
-        f"CASE WHEN {all_missing} THEN null ELSE substring({together}, 1) END", tuple(texts), "string", False
-    )
+    template = f"CASE WHEN {all_missing} THEN null ELSE substring({together}, 1) END"
+    return Computed(template, tuple(texts), "string", is_strict=False)
 
 
 def _can_be_spelt(name: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ontology_tools.asking.memory import Reading
 from ontology_tools.asking.statement import CypherText, Symbols, any_of, arrow, has_any, where
+from ontology_tools.backends.traits import traits_of
 from ontology_tools.backends.values import type_name
 from ontology_tools.catalog.coercion import coerce
 from ontology_tools.catalog.ontology import ClassDefinition, LinkDefinition, Route
@@ -33,7 +34,8 @@ class Guard(NamedTuple):
 class Access:
     def __init__(self, sight: Sight, context: Mapping[str, Any], reading: Reading) -> None:
         self.sight, self.ontology = sight, sight.ontology
-        self._context, self._reading = context, reading
+        self.has_subqueries = traits_of(reading.graph).has_subqueries
+        self._context, self.reading = context, reading
 
     def pattern(self, name: str, variable: str) -> str:
         """Every node or relationship of the class, visible or not."""
@@ -84,7 +86,7 @@ class Access:
         if not others or name in self.ontology.edge_classes:
             return []
         text = f"MATCH {self.node(name, 'n')} WHERE {has_any('n', self._labels(others))} RETURN DISTINCT labels(n) AS l"
-        found = self._reading.fact(CypherText(text, {}), lambda rows: {label for row in rows for label in row["l"]})
+        found = self.reading.fact(CypherText(text, {}), lambda rows: {label for row in rows for label in row["l"]})
         return [each for each in others if not found.isdisjoint(self.ontology.labels(each.name))]
 
     def read(self, name: str, variable: str, property: str) -> str:
@@ -113,7 +115,7 @@ class Access:
     def occurs(self, name: str, property: str) -> bool:
         """Anywhere in the class, visible or not."""
         text = f"MATCH {self.pattern(name, 'x')} WHERE x.{quote_name(property)} IS NOT NULL RETURN 1 AS one LIMIT 1"
-        return self._reading.fact(CypherText(text, {}), bool)
+        return self.reading.fact(CypherText(text, {}), bool)
 
     def _scope(self, scoped: ClassDefinition, variable: str, symbols: Symbols) -> Guard:
         route, property = self._path(scoped)
@@ -158,7 +160,7 @@ class Access:
         read = f"x.{quote_name(property)}"
         pattern = self.pattern(route[-1].target if route else scoped.name, "x")
         sample = CypherText(f"MATCH {pattern}{where([f'{read} IS NOT NULL'])} RETURN {read} AS v LIMIT {_SAMPLED}", {})
-        kinds = self._reading.fact(sample, lambda rows: sorted({type_name(row["v"]) for row in rows}))
+        kinds = self.reading.fact(sample, lambda rows: sorted({type_name(row["v"]) for row in rows}))
         for kind in reversed(kinds or ["string"]):
             with suppress(ValueError, KeyError):
                 converted = coerce(kind, value)
@@ -170,7 +172,7 @@ class Access:
     def _marks_of_the_catalog(self, labels: tuple[str, ...]) -> tuple[str, ...]:
         if not any(map(is_catalog_label, labels)):
             return ()
-        return self._reading.remember(labels, lambda: Footprint(self._reading.graph).marks(labels, is_home=True))
+        return self.reading.remember(labels, lambda: Footprint(self.reading.graph).marks(labels, is_home=True))
 
     def _of_nodes(self, classes: list[ClassDefinition]) -> list[ClassDefinition]:
         return [each for each in classes if self.ontology.labels(each.name)]

@@ -13,7 +13,6 @@ from ontology_tools.asking.statement import CypherText
 from ontology_tools.asking.terms import NodeAt, Term, has_aggregate, prefixes, walk
 from ontology_tools.asking.visible import VisibleData
 from ontology_tools.backends.protocol import Rows
-from ontology_tools.backends.traits import traits_of
 from ontology_tools.backends.values import Edge, Node, Temporal
 from ontology_tools.errors import QueryError
 from ontology_tools.language.english import listed
@@ -41,8 +40,7 @@ def ask(
     question = resolve(parse_request(given), data, matcher, parameters)
     planned = plan(question, data)
     shown = max_rows if question.limit is None else min(question.limit, max_rows)
-    has_subqueries = traits_of(data.reading.graph).has_subqueries
-    emitted = Emitter(planned, data.access, has_subqueries=has_subqueries, most_rows=shown + 1).emit()
+    emitted = Emitter(planned, data.access, most_rows=shown + 1).emit()
     found, statements = _run(emitted, data.reading, max_bytes)
 
     is_limited, has_more = shown == question.limit, len(found.rows) > shown

@@ -44,8 +44,8 @@ class Parts(NamedTuple):
 
 
 class Emitter:
-    def __init__(self, plan: QueryPlan, access: Access, *, has_subqueries: bool, most_rows: int) -> None:
-        self._plan, self._access, self._has_subqueries = plan, access, has_subqueries
+    def __init__(self, plan: QueryPlan, access: Access, most_rows: int) -> None:
+        self._plan, self._access, self._has_subqueries = plan, access, access.has_subqueries
         self._most_rows, self._symbols = most_rows, Symbols()
         self._names = self._name(plan.grouping)
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 
-from ontology_tools.asking.access import Access, Guard
-from ontology_tools.asking.statement import Symbols, arrow, has_any, where
+from ontology_tools.asking.access import Access
+from ontology_tools.asking.repeating import repeated_step
+from ontology_tools.asking.statement import Symbols, arrow, where
 from ontology_tools.asking.terms import Computed, Constant, NodeAt, Read, Term, prefixes
 from ontology_tools.catalog.ontology import Route, Step
 
@@ -62,8 +63,11 @@ class Joins:
         lines = []
         for path in dict.fromkeys(prefix for each in paths for prefix in prefixes(each)):
             if path not in self._variables:
+                # The embedded engine can fail on a plain MATCH of variable length.
+                may_be_plain = self._access.has_subqueries or path[-1].move != "repeatedly"
+                kind = "MATCH" if path in required and may_be_plain else "OPTIONAL MATCH"
                 clause = self._clause(path[:-1], path[-1], is_required=path in required)
-                lines += [f"{'' if path in required else 'OPTIONAL '}MATCH {clause}"] if clause else []
+                lines += [f"{kind} {clause}"] if clause else []
         return lines
 
     def cypher(self, term: Term, known: Mapping[Term, str] = {}) -> str:
@@ -88,7 +92,7 @@ class Joins:
         ends = self._ends[path] = {step.forward: far, not step.forward: near}
         target = self._access.node(step.far_class, far)
         if step.move == "repeatedly":
-            return self._repeatedly(step, f"({near}){arrow(step.link.type, step.forward, repeated=True)}{target}")
+            return repeated_step(self._access, step, near, far, self.symbols)
         guards = self._access.node_guards(step.far_class, far, self.symbols)
         guards += self._access.edge_guards(step.link, ends[False], edge, ends[True], self.symbols)
         return f"({near}){arrow(step.link.type, step.forward, edge)}{target}{where(list(map(str, guards)))}"
@@ -102,16 +106,6 @@ class Joins:
         again = self._variables[path] = self.symbols.variable()
         edge = arrow(step.link.type, step.forward, self[parent])
         return f"({ends[not step.forward]}){edge}{self._access.node(step.far_class, again)}"
-
-    def _repeatedly(self, step: Step, pattern: str) -> str:
-        """Every node on the way must be visible."""
-        ontology, way, each = self._access.ontology, self.symbols.variable("w"), self.symbols.variable()
-        labels = ontology.labels(step.target)
-        guards = [Guard(has_any(each, labels)), *self._access.node_guards(step.target, each, self.symbols)]
-        for rival in self._access.rivals(step.link):
-            other = rival.start if set(labels).isdisjoint(ontology.labels(rival.start)) else rival.end
-            guards.append(Guard(f"NOT {has_any(each, ontology.labels(other))}"))
-        return f"{way} = {pattern} WHERE all({each} IN nodes({way}){where(list(map(str, guards)))})"
 
 
 def rendered(term: Term, symbols: Symbols, name_of: Callable[[Term], str | None]) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ontology_tools.asking.access import Access
 from ontology_tools.asking.joins import Joins
-from ontology_tools.asking.memory import Reading, Row
+from ontology_tools.asking.memory import Row
 from ontology_tools.asking.statement import Symbols, has_any
 from ontology_tools.asking.terms import (
     NULL,
@@ -48,8 +48,8 @@ class Fanout(NamedTuple):
 class VisibleData:
     """For one call."""
 
-    def __init__(self, access: Access, reading: Reading) -> None:
-        self.access, self.reading = access, reading
+    def __init__(self, access: Access) -> None:
+        self.access, self.reading = access, access.reading
         self.sight, self.ontology = access.sight, access.ontology
         self._properties: dict[str, list[str]] = {}
         self._samples: dict[str, dict[str, Sampled]] = {}

@@ -26,7 +26,7 @@ _SHORTEST_TIMEOUT = 0.001
 def owners_data(store: CatalogStore, sight: Sight, timeout: float) -> VisibleData:
     """Outside any call."""
     reading = Reading(store.data, _memories.setdefault(store, Memory()), lambda: Bounds(timeout))
-    return VisibleData(Access(sight, {}, reading), reading)
+    return VisibleData(Access(sight, {}, reading))
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def visible_data(store: CatalogStore, call: Call, cancellation: Cancellation) ->
 
     try:
         reading = Reading(store.data, _memories.setdefault(store, Memory()), bounds)
-        yield VisibleData(Access(sight, call.caller.context, reading), reading)
+        yield VisibleData(Access(sight, call.caller.context, reading))
     except QueryTimeoutError:
         raise QueryTimeoutError(no_answer(call.limits.timeout, writes=False)) from None
     except QueryError as error:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ontology_tools.adapters.langchain import create_tool_from_config, load_tools_from_ontology
     from ontology_tools.catalog.tool import Tool
     from ontology_tools.execution.result import Result
-    from ontology_tools.registry import ToolRegistry
+    from ontology_tools.registry import ToolRegistry, diff
     from ontology_tools.view import ToolView
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "ToolRegistry",
     "ToolView",
     "create_tool_from_config",
+    "diff",
     "load_tools_from_ontology",
 ]
 # Imported on first use, so that `--help` and the embedded worker start quickly.
@@ -31,6 +32,7 @@ _HOMES = {
     "ToolRegistry": "registry",
     "ToolView": "view",
     "create_tool_from_config": "adapters.langchain",
+    "diff": "registry",
     "load_tools_from_ontology": "adapters.langchain",
 }
 

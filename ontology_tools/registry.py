@@ -25,11 +25,13 @@ from ontology_tools.store import CatalogStore
 from ontology_tools.view import ToolView, as_names
 
 if TYPE_CHECKING:
+    from ontology_tools.catalog.snapshot import Catalog
     from ontology_tools.formats.manifest import Entry
     from ontology_tools.generation.generate import Generation
     from ontology_tools.insight.analysis import Analysis
     from ontology_tools.insight.derived_edges import Inference
     from ontology_tools.operations.authoring import Authoring
+    from ontology_tools.operations.diff import Difference
     from ontology_tools.operations.importing import ImportReport
 
 Location = str | os.PathLike[str]
@@ -156,6 +158,8 @@ class ToolRegistry(ToolView):
         rerun: bool = False,
         replace: bool = False,
         scripts: bool = True,
+        no_widen: bool = False,
+        check: bool = False,
         max_file_bytes: int = MAX_FILE_BYTES,
     ) -> LoadReport:
         """Make the graph match these files and folders. On a fault in any of them, nothing is written."""
@@ -165,7 +169,7 @@ class ToolRegistry(ToolView):
             files = [Path(path) for path in paths]
             return moving.load_graph(self._store, files, dry_run=dry_run, progress=self._progress)
         return load.load(
-            self._store,
+            self._pipeline,
             [Path(path) for path in paths],
             library=library,
             dry_run=dry_run,
@@ -173,6 +177,8 @@ class ToolRegistry(ToolView):
             rerun=rerun,
             replace=replace,
             scripts=scripts,
+            no_widen=no_widen,
+            check=check,
             allow_offline=self._allow_offline,
             max_file_bytes=max_file_bytes,
             progress=self._progress,
@@ -272,12 +278,13 @@ class ToolRegistry(ToolView):
         exclude: Iterable[str] = (),
         keys: Mapping[str, str] | None = None,
         scope: str | None = None,
+        ask: bool = False,
     ) -> "Generation":
         """Write tool files, for a person to review and load, from the data's own schema or from an ontology."""
         from ontology_tools.generation.generate import generate
 
         chosen: dict[str, Any] = {"include": as_names(include), "exclude": as_names(exclude), "keys": keys}
-        return generate(self._store, out, ontology=ontology, scope=scope, progress=self._progress, **chosen)
+        return generate(self._store, out, ontology=ontology, scope=scope, ask=ask, progress=self._progress, **chosen)
 
     def infer(self, *, dry_run: bool = False, clear: bool = False) -> "Inference":
         """Derive edges from the tools' queries or, with `clear`, remove those that were derived."""
@@ -290,3 +297,16 @@ class ToolRegistry(ToolView):
         from ontology_tools.insight.analysis import analyze
 
         return analyze(self._store.catalog, self._store, hub_percentile=hub_percentile)
+
+
+def diff(old: "Location | ToolRegistry", new: "Location | ToolRegistry") -> "Difference":
+    """Compare two registries, graphs, exports or sets of tool files, and find who gains what."""
+    from ontology_tools.operations.diff import catalog_at, difference
+
+    def catalog_of(place: "Location | ToolRegistry") -> "Catalog":
+        if isinstance(place, ToolRegistry):
+            return place.catalog
+        options = options_from_environment({"graph": os.fspath(place)})
+        return catalog_at(options["graph"], database=options.get("database"))
+
+    return difference(catalog_of(old), catalog_of(new))

@@ -108,14 +108,14 @@ class Access:
             for each, closed in self.sight.closed
             if property not in each.named_properties
             and may_be_misspelt(closed, property)
-            and not self.occurs(each.name, closed)
+            and closed not in self.all_properties(each.name)
         ]
         return self.sight.closers(property) + misspelling
 
-    def occurs(self, name: str, property: str) -> bool:
-        """Anywhere in the class, visible or not."""
-        text = f"MATCH {self.pattern(name, 'x')} WHERE x.{quote_name(property)} IS NOT NULL RETURN 1 AS one LIMIT 1"
-        return self.reading.fact(CypherText(text, {}), bool)
+    def all_properties(self, name: str) -> set[str]:
+        """Of the class's data, visible or not."""
+        text = f"MATCH {self.pattern(name, 'x')} UNWIND keys(x) AS name RETURN DISTINCT name"
+        return self.reading.fact(CypherText(text, {}), lambda rows: {row["name"] for row in rows})
 
     def _scope(self, scoped: ClassDefinition, variable: str, symbols: Symbols) -> Guard:
         route, property = self._path(scoped)

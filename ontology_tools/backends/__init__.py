@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ontology_tools.backends.protocol import Backend
@@ -57,6 +58,10 @@ def _scratch_graph() -> Backend:
     graph = open_backend(MEMORY)
     atexit.register(graph.close)
     return graph
+
+
+def is_graph_folder(place: str) -> bool:
+    return Path(place).expanduser().joinpath("CURRENT").is_file()
 
 
 def is_url(graph: object) -> bool:

@@ -34,10 +34,14 @@ def roles_named(catalog: Catalog) -> frozenset[str]:
     return catalog.memo("roles", lambda: catalog.sight.ontology.roles.union(*(tool.roles for tool in tools)))
 
 
-def _fits_sight(tool: Tool, sight: Sight) -> bool:
-    if tool.builtin == "read_cypher":  # it cannot be narrowed
-        return not sight.scoped
-    return not tool.request or sight.roles is None or tool.request["from"] in sight.classes
+def may_call(tool: Tool, sight: Sight, require_roles: bool) -> bool:
+    if sight.roles is None:
+        return True
+    if tool.builtin == "read_cypher" and sight.scoped:  # it cannot be narrowed
+        return False
+    if tool.request and tool.request["from"] not in sight.classes:
+        return False
+    return is_open(tool, require_roles) or not sight.roles.isdisjoint(tool.roles)
 
 
 def _view_maker(catalog: Catalog) -> Callable[..., Catalog]:
@@ -46,8 +50,7 @@ def _view_maker(catalog: Catalog) -> Callable[..., Catalog]:
         sight = Sight(catalog.sight.ontology, held)
 
         def keep(tool: Tool) -> bool:
-            allowed = held is None or is_open(tool, require_roles) or not held.isdisjoint(tool.roles)
-            return allowed and _fits_sight(tool, sight) and all(domain in tool.domain for domain in domains)
+            return may_call(tool, sight, require_roles) and all(domain in tool.domain for domain in domains)
 
         return catalog.narrowed(keep, sight)
 

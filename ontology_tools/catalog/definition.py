@@ -232,6 +232,8 @@ def _refuse_idle_limits(parameter: Parameter) -> None:
         raise Fault(f"`minimum` ({low}) is above `maximum` ({high}). Swap them.", "minimum")
     if parameter.pattern and kind != "string":
         raise Fault("`pattern` applies to strings. Change the type, or remove it.", "pattern")
+    if parameter.page and (parameter.type != "integer" or not parameter.minimum or parameter.minimum < 1):
+        raise Fault("`page` applies to an integer with a `minimum` of at least 1. Declare it so.", "page")
     if parameter.items and parameter.type != "list":
         raise Fault("`items` applies to lists. Give it the type list, or remove it.", "items")
 
@@ -286,6 +288,7 @@ PARAMETER_KEYS: dict[str, Reader] = {
     "bind": read_name,
     "embed": read_flag,
     "match": read_name,
+    "page": read_flag,
 }
 TEST_KEYS: dict[str, Reader] = {
     "arguments": _mapping,

@@ -32,6 +32,8 @@ class Parameter:
     """Nothing in the query or the data told us the type."""
     match: str | None = None
     """`Class` or `Class.property`: the model passes a name, and the query gets the key or the stored text."""
+    page: bool = False
+    """It is the size of a page of rows."""
 
     def accept(self, value: object) -> Any:
         """The value as this parameter's type, or a ValueError that says what is wanted instead."""

@@ -13,6 +13,7 @@ from ontology_tools.catalog.schema import Schema
 from ontology_tools.syntax.effects import Effects, effects_of
 
 Confidence = Literal["EXTRACTED", "INFERRED", "AMBIGUOUS"]
+DEFAULT_TIMEOUT, DEFAULT_MAX_ROWS = 30.0, 200
 ACTION_KEYS = ("cypher_query", "endpoint", "builtin")
 """A tool has exactly one of these."""
 _KEYS_THAT_HOLD_ONE_NAME = ("returns", "domain", "for_class")

@@ -19,6 +19,7 @@ for module in (
     "chat",
     "init",
     "manage",
+    "diff",
     "importing",
     "engine",
     "generate",

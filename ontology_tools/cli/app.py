@@ -12,7 +12,7 @@ from ontology_tools.cli.invocation import Invocation
 
 USE, MANAGE, BUILD = "Use tools", "Manage tools and data", "Derive tools"
 GRAPH = ("graph", "catalog", "database", "memory_limit")
-CALLER = ("role", "require_roles", "bind", "allow_writes", "allow_external", "semantic")
+CALLER = ("role", "require_roles", "bind", "allow_writes", "allow_external", "semantic", "handlers")
 CALLING = (*CALLER, "context", "timeout", "max_rows", "max_bytes", "compact")
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

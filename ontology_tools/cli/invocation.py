@@ -1,7 +1,8 @@
 """The options that commands share, and the registry that they describe."""
 
 import json
-from collections.abc import Iterable
+import pkgutil
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,9 @@ class Invocation:
     allow_external: Annotated[
         bool, _option(_LIMITS, "Let tools reach files and URLs, as LOAD CSV does.", "--allow-external")
     ] = False
+    handlers: Annotated[
+        str | None, _option(_LIMITS, "Take the endpoints' handlers from this mapping.", metavar="MODULE:NAME")
+    ] = None
     semantic: Annotated[bool, _option(_LIMITS, "Use a local embedding model.", "--semantic")] = False
     timeout: Annotated[float | None, _option(_LIMITS, "Seconds a call may take (30).", min=0.001)] = None
     max_rows: Annotated[int | None, _option(_LIMITS, "Rows a call may return (200 for a tool).", min=1)] = None
@@ -72,6 +76,7 @@ class Invocation:
             {name: getattr(self, name) for name in (*same_name, "timeout", "max_rows", "max_bytes", "compact")}
             | {"bind": pairs(self.bind, "--bind"), "context": pairs(self.context, "--context")}
             | {"memory_limit": self.memory_limit and self.memory_limit * 2**20, "progress": self.progress}
+            | {"handlers": self.handlers and _imported(self.handlers)}
             | more
         )
 
@@ -109,6 +114,18 @@ class Invocation:
         registry = registry or self.registry()
         view = registry.for_caller(self.role, pairs(self.context, "--context")) if self.role else registry
         return view if self.domain is None else view.in_domain(self.domain)
+
+
+def _imported(reference: str) -> Any:
+    """The operator names the module. Nothing that the graph says is ever imported."""
+    try:
+        handlers = pkgutil.resolve_name(reference)
+    except (ImportError, AttributeError, ValueError) as error:
+        remedy = "Write module:name, and install the module or put its folder on PYTHONPATH."
+        raise BackendError(f"--handlers {reference}: {error}. {remedy}") from None
+    if not isinstance(handlers, Mapping) or not all(map(callable, handlers.values())):
+        raise BackendError(f"--handlers {reference} must be a dict from each endpoint's name to a function.")
+    return handlers
 
 
 def _is_missing(graph: str) -> bool:

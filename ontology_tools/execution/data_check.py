@@ -1,9 +1,11 @@
 """What a query asks for that the data does not have: such a query runs, and quietly finds nothing."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 
 from ontology_tools.backends.protocol import Backend, Bounds
+from ontology_tools.catalog.coercion import shown
 from ontology_tools.catalog.parameter_types import infer_parameters
 from ontology_tools.catalog.schema import Schema
 from ontology_tools.catalog.tool import Tool
@@ -16,6 +18,7 @@ from ontology_tools.syntax.tokens import quote_name
 from ontology_tools.syntax.tree import CREATES, Clause, Expr, Query, Variable, everything_in
 
 _PROBE = Bounds(timeout=10)
+_FEW = 30
 _NUMBERS = {"integer", "float"}
 
 
@@ -35,7 +38,7 @@ class DataCheck:
         patterns = patterns_in(query.clauses)
         needed = _what_is_read(patterns, _names_given(query))
         found = [*self._names(needed), *self._directions(needed, patterns), *self._properties(needed, patterns)]
-        return list(dict.fromkeys([*found, *self._parameter_types(tool)]))
+        return list(dict.fromkeys([*found, *self._parameter_types(tool), *self._choices(tool, query, patterns)]))
 
     def _probe(self, pattern: str) -> bool:
         try:
@@ -79,6 +82,28 @@ class DataCheck:
             holders = (f"{form.format(quote_name(name))} WHERE x.{quote_name(use.key)} IS NOT NULL" for name in names)
             if not any(map(self._exists, holders)):
                 yield f"No :{names[0]} has the property `{use.key}`.{did_you_mean(use.key, sampled[names[0]])}"
+
+    def _choices(self, tool: Tool, query: Query, patterns: Patterns) -> Iterator[str]:
+        """Values of the data that an `enum` refuses, where its parameter is compared with that property."""
+        enums = {each.name: each.enum for each in tool.declared if each.enum and each.type == "string"}
+        for part in everything_in(query.clauses) if enums else ():
+            match part:
+                case Expr("=", (Expr(".", (Expr("variable", value=owner),), key), Expr("parameter", value=name))):
+                    labels = patterns.labels.get(owner, ()) if name in enums else ()
+                    for value in (value for label in labels for value in self._values(label, key)):
+                        if value not in enums[name]:
+                            yield f"The data has the `{key}` {shown(value)}, which the `enum` of ${name} refuses."
+
+    def _values(self, label: str, key: str) -> list[object]:
+        """None at all if there are many, as the `enum` is then meant to choose among them."""
+        value = f"x.{quote_name(key)}"
+        query = (
+            f"MATCH (x:{quote_name(label)}) WHERE {value} IS NOT NULL RETURN DISTINCT {value} AS value LIMIT {_FEW + 1}"
+        )
+        with suppress(QueryError):
+            values = [row["value"] for row in self._graph.run(query, bounds=_PROBE).rows]
+            return sorted(values, key=str) if len(values) <= _FEW else []
+        return []
 
     def _parameter_types(self, tool: Tool) -> Iterator[str]:
         used_as = infer_parameters(tool.cypher_query or "", self._sample)

@@ -50,6 +50,10 @@ class Pipeline:
         self._unseen_writes = 0
         """Calls that may have changed the graph without the store's knowing, and so outdate the cache."""
 
+    def on(self, store: CatalogStore) -> "Pipeline":
+        """With the same policy, for rehearsals on another graph."""
+        return Pipeline(store, self.policy, self._embedder, cache_bytes=0)
+
     async def call(
         self, caller: Caller, name: str, arguments: object, wait: Waiter, own: tuple[Tool, Runner] | None = None
     ) -> Result:
@@ -163,6 +167,7 @@ class Pipeline:
             await self._embed(call)
             if any(parameter.match for parameter in call.parameters):
                 await call.wait.on_graph(partial(match_names, self.store, call))
+            _ask_for_one_more(call)
             return await runner.run(call)
         except Overdue:
             reason = "no answer" if call.tool.read_only else "no answer, and it may have been applied"
@@ -187,6 +192,13 @@ class Pipeline:
             describe_span(span, record)
         for recorder in self.recorders:
             recorder(record)
+
+
+def _ask_for_one_more(call: Call) -> None:
+    """Than a `page` parameter says, so that the result can tell whether rows follow."""
+    for name in (each.name for each in call.parameters if each.page and call.values[each.name]):
+        call.limits = call.limits._replace(max_rows=min(call.limits.max_rows, call.values[name]))
+        call.values[name] += 1
 
 
 def _all_that_decides(call: Call) -> tuple[object, ...]:

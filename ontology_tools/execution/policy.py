@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ontology_tools.catalog.parameter import Parameter
-from ontology_tools.catalog.tool import Tool
+from ontology_tools.catalog.tool import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, Tool
 from ontology_tools.errors import BackendError
 
 Handler = Callable[[dict[str, Any]], Any]
-DEFAULT_TIMEOUT, DEFAULT_MAX_ROWS = 30.0, 200
 
 
 class Limits(NamedTuple):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from ontology_tools.catalog.access import is_open, visible_to
 from ontology_tools.catalog.snapshot import Catalog
-from ontology_tools.catalog.tool import Tool
+from ontology_tools.catalog.tool import DEFAULT_TIMEOUT, Tool
 from ontology_tools.errors import StaleRolesError
 from ontology_tools.execution.caller import Caller
-from ontology_tools.execution.policy import DEFAULT_TIMEOUT, Policy
+from ontology_tools.execution.policy import Policy
 from ontology_tools.execution.waiting import Waiter
 from ontology_tools.store import CatalogStore
 from ontology_tools.store.lazy_catalog import LazyCatalog

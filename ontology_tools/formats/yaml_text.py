@@ -1,5 +1,6 @@
 """YAML read as people mean it: `no` and `2.10` stay as typed until we know the type wanted, and nothing is cut."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +11,7 @@ from ontology_tools.catalog.coercion import Unquoted
 from ontology_tools.catalog.config import plain_key
 from ontology_tools.formats.document import FileFault, KeyPath
 
+_BARE = re.compile(r"[A-Za-z_][\w./-]*")
 MAX_DEPTH = 64
 _ALIAS_GROWTH = 20
 """Aliases may repeat at most this many values for each character of the file."""
@@ -162,6 +164,22 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def in_one_line(value: object) -> str:
+    """For a file that is written line by line, as it has comments."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(in_one_line, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{in_one_line(key)}: {in_one_line(each)}' for key, each in value.items())}}}"
+    if isinstance(value, str) and _BARE.fullmatch(value) and value.lower() not in ("null", "true", "false"):
+        return value
+    return json.dumps(value, ensure_ascii=not str(value).isprintable())
+
+
+def as_comment(text: str) -> str:
+    """A line break in a name would end the comment, and make the rest a part of the file."""
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def dump_yaml(content: dict[str, Any]) -> str:

@@ -14,6 +14,7 @@ from ontology_tools.data.survey import SAMPLE_SIZE, Properties, Survey, without_
 from ontology_tools.errors import DefinitionError, QueryError, did_you_mean
 from ontology_tools.generation.outline import Choice, NodeClass, Outline, Property, Relation
 from ontology_tools.language.english import words
+from ontology_tools.language.spelling import unaccented
 from ontology_tools.progress import Progress
 from ontology_tools.store.footprint import is_reserved_property
 from ontology_tools.syntax.tokens import quote_name
@@ -22,6 +23,7 @@ _MOST_CHOICES = 12
 _LONGEST_CHOICE = 60
 _EDGES_SAMPLED = 50
 _KEYS_TRIED = 3
+_NODES_SPELT = 10_000
 _COMPARABLE = {"string", "integer", "float", "boolean", *TEMPORAL_TYPES}
 _SECRET = re.compile(r"\b(pass(word|wd|phrase|code)|pwd|secret|credential|(api|private|access) ?key)s?\b|token$")
 
@@ -83,12 +85,29 @@ class Sampler:
         key, is_unique = self._key(kind, nodes, eligible)
         if kind.properties:  # the ontology says what there is to show
             found = {name: each for name, each in found.items() if name in (*kind.properties, key, self._scope)}
-        kind = replace(kind, properties=found, key=key, is_key_unique=is_unique)
+        kind = replace(kind, properties=found, key=key, is_key_unique=is_unique, accents=self._accents(kind, found))
         if self._scope:
             return kind
         choices = {name: self._choices(kind, each, nodes) for name, each in found.items()}
         properties = {name: replace(each, choices=choices[name]) for name, each in found.items()}
         return replace(kind, properties=properties, example=_fullest(nodes, key))
+
+    def _accents(self, kind: NodeClass, properties: Mapping[str, Property]) -> str:
+        """The accented letters in its texts."""
+        nodes = [node for label in kind.labels for node in self._survey.nodes(label)]
+        texts = [name for name, each in properties.items() if each.type == "string"]
+        if texts and len(nodes) >= SAMPLE_SIZE:
+            columns = ", ".join(f"n.{quote_name(name)} AS {quote_name(name)}" for name in texts)
+            with suppress(QueryError):
+                nodes = self._survey.rows(f"MATCH {kind.pattern('n')} RETURN {columns} LIMIT {_NODES_SPELT}")
+        letters = set("".join(str(node.get(name)) for node in nodes for name in texts).lower())
+        return "".join(
+            sorted(
+                each
+                for each in letters
+                if unaccented(each) != each and len(unaccented(each)) < 3 and (each.isalpha() or not unaccented(each))
+            )
+        )
 
     def _key(self, kind: NodeClass, nodes: list[Properties], eligible: list[str]) -> tuple[str | None, bool]:
         """And whether it is known to be unique."""
@@ -134,7 +153,7 @@ class Sampler:
             if name == self._scope or not (any(is_excluded) or is_reserved_property(owners[0], name)):
                 with self._or_left_out(f"{owners[0]}.{name}"):
                     quote_name(name)
-                    if _SECRET.search(words(name)):
+                    if sounds_secret(name):
                         raise QueryError("It sounds like a secret. Add it to a query yourself if it is not.")
                     kept[name] = found[name]
         return kept
@@ -195,6 +214,10 @@ class Sampler:
             for column in ("a_key", "b_key")
         )
         return replace(relation, properties=properties, example=(first, second))
+
+
+def sounds_secret(name: str) -> bool:
+    return bool(_SECRET.search(words(name)))
 
 
 def _one_type(types: frozenset[str]) -> str:

@@ -8,20 +8,26 @@ from functools import partial
 from pathlib import Path
 
 from ontology_tools.catalog.definition import tool_from_config
+from ontology_tools.catalog.ontology import Ontology
+from ontology_tools.catalog.ontology_faults import with_faults
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.data.survey import Survey
 from ontology_tools.errors import DefinitionError
-from ontology_tools.formats import text_for
+from ontology_tools.formats import read_file, text_for
 from ontology_tools.formats.document import Declaration, Document
 from ontology_tools.generation.filling import Sampler
+from ontology_tools.generation.following import Follower
 from ontology_tools.generation.generated_files import write_unless_edited
+from ontology_tools.generation.ontology_draft import draft_of
+from ontology_tools.generation.ontology_gaps import gaps
 from ontology_tools.generation.outline import Choice, Outline, Relation
 from ontology_tools.generation.recipes import name_part, tools_for, unused
 from ontology_tools.progress import Progress, silent
 from ontology_tools.store import CatalogStore
 from ontology_tools.store.footprint import Footprint
 
+ONTOLOGY_FILE = "ontology.yaml"
 MOST_TOOLS = 10_000
 _NAME_LENGTH = 60
 """Leaves room for a number, within the 64 characters of a tool's name."""
@@ -58,16 +64,31 @@ def generate(
     exclude: Iterable[str] = (),
     keys: Mapping[str, str] | None = None,
     scope: str | None = None,
+    ask: bool = False,
     progress: Progress = silent,
 ) -> Generation:
-    """Write a file of tools for each class into the folder `out`. Nothing is written to the graph."""
+    """Write a file of tools for each class or, with `ask`, an ontology. Nothing is written to the graph."""
     if scope is not None and not scope.strip():
         raise DefinitionError("--scope is empty. Name the property that holds the tenant, or leave the option out.")
     notes: list[str] = []
     footprint = Footprint(store.data)
     survey, choice = Survey(store.data, footprint), Choice(include, exclude)
     sampler = Sampler(survey, choice, keys or {}, scope, notes, progress)
-    if ontology is None:
+    path = Path(out, ONTOLOGY_FILE)
+    written = _ontology_in(path, store.catalog) if path.exists() else None
+    if ask and written is not None:
+        notes = [
+            f"{path} exists, and is left as it is.",
+            *(f"{each.tool}: {each.message}" for each in gaps(written, survey)),
+        ]
+        return Generation([], [], [path], [], [], [], [], {}, notes)
+    followed = None if ask else written or store.catalog.sight.ontology
+    follower = Follower(followed, store.catalog.role_parents, notes) if followed else None
+    if follower and ontology:
+        raise DefinitionError("The tools follow the ontology that you have, so --ontology goes only with --ask.")
+    if follower:
+        outline = follower.bare_outline()
+    elif ontology is None:
         outline = sampler.bare_outline()
     else:
         from ontology_tools.generation.owl import outline_of
@@ -75,14 +96,17 @@ def generate(
         outline = outline_of(Path(ontology), survey, notes)
     outline = choice.narrow(outline)
     count = 4 * len(outline.kinds) + 2 * len(outline.relations)
-    if count > MOST_TOOLS:
+    if count > MOST_TOOLS and not ask:
         raise DefinitionError(f"That would be up to {count:,} tools, over the limit of {MOST_TOOLS:,}. Use --include.")
     outline = sampler.filled(outline, partial(footprint.marks, is_home=not store.is_apart))
     choice.refuse_unused()
     if not outline.kinds:
         problem = "There is nothing to write tools for. Load or import some labelled nodes, or give --ontology."
         raise DefinitionError(" ".join([problem, *notes]))
+    if ask:
+        return _drafted(outline, survey, path, notes)
 
+    outline = follower.narrowed(outline) if follower else outline
     files = _tools_by_file(outline, store.catalog, progress)
     texts = {name: text_for(Path(name), Document([(0, tool) for tool in tools])) for name, tools in files.items()}
     hierarchy = {name: outline.parents.get(name, ()) for name in outline.kinds}
@@ -99,6 +123,39 @@ def generate(
         notes=list(dict.fromkeys(notes)),
         **outcomes,
     )
+
+
+def _ontology_in(path: Path, catalog: Catalog) -> Ontology:
+    """The graph's, with this file in place of what it defines."""
+    document, loaded = read_file(path), catalog.sight.ontology
+    if document.faults:
+        raise DefinitionError("\n".join(f"{path}:{fault.line}: {fault.problem}" for fault in document.faults))
+    classes = {definition.name: definition for _, definition in document.classes}
+    links = {str(link): link for link in (*loaded.links, *(link for _, link in document.links))}
+    declared = {name: each for (label, name), each in document.declared.items() if label == "Class"}
+    parents = {name: each.parents for name, each in declared.items() if each.parents}
+    descriptions = {name: each.description for name, each in declared.items()}
+    faults = {name: problem for name, problem in loaded.faults.items() if name not in classes}
+    return with_faults(
+        Ontology(
+            {**loaded.classes, **classes},
+            tuple(links.values()),
+            {**loaded.parents, **parents},
+            {**loaded.descriptions, **descriptions},
+            faults,
+        )
+    )
+
+
+def _drafted(outline: Outline, survey: Survey, path: Path, notes: list[str]) -> Generation:
+    text = draft_of(outline, survey, notes)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise DefinitionError(f"Cannot write to {error.filename}: {error.strerror}. Choose another --out.") from None
+    keys = {name: kind.key for name, kind in outline.kinds.items() if kind.key}
+    return Generation(["describe", "find", "ask"], [path], [], [], [], [], [], keys, list(dict.fromkeys(notes)))
 
 
 def _tools_by_file(outline: Outline, catalog: Catalog, progress: Progress) -> dict[str, list[Tool]]:

@@ -1,8 +1,6 @@
 """A folder of CSV files to a manifest, for a person to review. What is in doubt stands in a comment."""
 
-import json
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,12 +12,12 @@ from ontology_tools.formats.csv_file import Table, read_table
 from ontology_tools.formats.csv_headers import header_of
 from ontology_tools.formats.csv_types import Column, Spelling, decimal_marks, looks_missing
 from ontology_tools.formats.document import FileFault
+from ontology_tools.formats.yaml_text import as_comment, in_one_line
 from ontology_tools.generation.foreign_keys import Export, Pointer, named_key, other_key, pointers_of
 from ontology_tools.language.english import folded, singular, words
 
 _SUFFIXES = (".csv", ".tsv")
 _SURELY_MISSING = {"NULL", "null", "\\N", "#N/A"}
-_BARE = re.compile(r"[A-Za-z_][\w./-]*")
 _PREPOSITIONS = {"to", "by", "via", "of", "from", "at", "in", "on"}
 _INTRODUCTION = """\
 # A draft, for you to review. Paths are relative to this file.
@@ -87,13 +85,13 @@ class _Draft:
         self._types = {each: self._column_types(each) for each in plain}
 
     def text(self) -> str:
-        lines = [f"{name}: {_yaml(value)}" for name, value in self._settings.items()]
+        lines = [f"{name}: {in_one_line(value)}" for name, value in self._settings.items()]
         for marker, place in self._doubtful_markers.items():
             lines.append(
-                f"# ? {_yaml(marker)} stands in {_comment(place)}. If it means no value, list it under `missing`."
+                f"# ? {in_one_line(marker)} stands in {as_comment(place)}. If it means no value, list it under `missing`."
             )
         for file, problem in self._unread.items():
-            lines.append(f"# ? {_comment(file.name)} is left out: {_comment(problem)}")
+            lines.append(f"# ? {as_comment(file.name)} is left out: {as_comment(problem)}")
         for section, exports in (("nodes", self.nodes), ("relationships", self.relationships)):
             lines += ["", f"{section}:"] if exports else []
             for export in exports:
@@ -117,10 +115,10 @@ class _Draft:
         is_edges = export in self.relationships
         if export in self._self_describing:
             names_rows = _roles(export.table) & {"labels", "type"}
-            naming = f"type: {_yaml(_type(export.label))}" if is_edges else f"label: {_yaml(export.label)}"
-            return [f"- file: {_yaml(path)}", *([] if names_rows else [f"  {naming}"])]
+            naming = f"type: {in_one_line(_type(export.label))}" if is_edges else f"label: {in_one_line(export.label)}"
+            return [f"- file: {in_one_line(path)}", *([] if names_rows else [f"  {naming}"])]
         body = [*(_edges(export) if is_edges else _nodes(export)), *self._conversions(export)]
-        lines = [f"- file: {_yaml(path)}", *(f"  {line}" for line in body)]
+        lines = [f"- file: {in_one_line(path)}", *(f"  {line}" for line in body)]
         if export.key or (
             is_edges and export.tells_rows_apart(*(each.column for each in export.sure), unless_equal=True)
         ):
@@ -156,10 +154,10 @@ class _Draft:
         if ambiguous:
             yield "types:"
         for name, fault in ambiguous.items():
-            yield f"  # ? Kept as text, as {_comment(fault.problem.partition('. ')[0])}."
+            yield f"  # ? Kept as text, as {as_comment(fault.problem.partition('. ')[0])}."
             option = "date_format" if "date-format" in fault.problem else "decimal"
             yield f"  # Else remove the next line, and give `{option}`."
-            yield f"  {_yaml(name)}: string"
+            yield f"  {in_one_line(name)}: string"
         if export in self.relationships:
             return
         clashing = [
@@ -169,7 +167,7 @@ class _Draft:
         ]
         if clashing:
             yield "# GraphForge cannot keep dates under a name that holds another type on another label."
-            yield f"rename: {_yaml({name: f'{_type(export.label).lower()}_{name}' for name in clashing})}"
+            yield f"rename: {in_one_line({name: f'{_type(export.label).lower()}_{name}' for name in clashing})}"
 
     def _differs_elsewhere(self, name: str, kind: object) -> bool:
         return any(self._types.get(other, {}).get(name, kind) != kind for other in self.nodes)
@@ -201,28 +199,30 @@ def _joins_two(export: Export) -> bool:
 
 
 def _nodes(export: Export) -> Iterator[str]:
-    yield f"label: {_yaml(export.label)}"
-    yield f"key: {_yaml(export.key[0] if len(export.key) == 1 else list(export.key))}"
+    yield f"label: {in_one_line(export.label)}"
+    yield f"key: {in_one_line(export.key[0] if len(export.key) == 1 else list(export.key))}"
     if export.pointers:
         yield "links:"
     doubted = set()
     for pointer in sorted(export.pointers, key=lambda pointer: pointer.doubt is not None):
-        link = f"- {_yaml(f'{pointer.column}:{_link_type(pointer)}:{pointer.target.label}.{pointer.target.key[0]}')}"
+        link = (
+            f"- {in_one_line(f'{pointer.column}:{_link_type(pointer)}:{pointer.target.label}.{pointer.target.key[0]}')}"
+        )
         if pointer.doubt and pointer.column not in doubted:
             doubted.add(pointer.column)
-            yield f"  # ? Is '{_comment(pointer.column)}' a link? {_comment(pointer.doubt)}."
+            yield f"  # ? Is '{as_comment(pointer.column)}' a link? {as_comment(pointer.doubt)}."
         yield f"  # {link}" if pointer.doubt else f"  {link}"
 
 
 def _edges(export: Export) -> Iterator[str]:
-    yield f"type: {_yaml(_type(export.label))}"
+    yield f"type: {in_one_line(_type(export.label))}"
     name = folded(export.label)
     ends = sorted(export.sure, key=lambda pointer: not name.startswith(folded(pointer.target.label)))
     for option, pointer in zip(("from", "to"), ends, strict=True):
-        yield f"{option}: {_yaml(f'{pointer.column}:{pointer.target.label}.{pointer.target.key[0]}')}"
+        yield f"{option}: {in_one_line(f'{pointer.column}:{pointer.target.label}.{pointer.target.key[0]}')}"
     key = [name for name in export.key if name not in {pointer.column for pointer in ends}]
     if key:
-        yield f"key: {_yaml(key[0] if len(key) == 1 else key)}"
+        yield f"key: {in_one_line(key[0] if len(key) == 1 else key)}"
 
 
 def _roles(table: Table) -> set[str]:
@@ -251,18 +251,3 @@ def _link_type(pointer: Pointer) -> str:
     if keys.is_code(pointer.column):
         parts = parts[:-1] or words(pointer.target.label).split()
     return _type(" ".join(parts if parts[-1] in _PREPOSITIONS else ["has", *parts]))
-
-
-def _yaml(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_yaml, value))}]"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_yaml(key)}: {_yaml(each)}' for key, each in value.items())}}}"
-    if isinstance(value, str) and _BARE.fullmatch(value) and value.lower() not in ("null", "true", "false"):
-        return value
-    return json.dumps(value, ensure_ascii=not str(value).isprintable())
-
-
-def _comment(text: str) -> str:
-    """A line break in a name would end the comment, and make the rest a part of the manifest."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -34,12 +34,22 @@ class NodeClass:
     """Properties that give away a catalog node, where the catalog uses the same label."""
     example: Mapping[str, Any] = field(default_factory=dict)
     """The properties of one node, if they may be copied."""
+    accents: str = ""
+    """The accented letters that its texts hold."""
+
+    # Only an ontology gives these.
+    title: tuple[str, ...] = ()
+    roles: tuple[str, ...] | None = None
+    """None if it is open."""
+    not_labels: tuple[str, ...] = ()
+    """A node that has one of these too obeys rules that its tools cannot."""
 
     def pattern(self, variable: str) -> str:
         return f"({variable}:{'|'.join(map(quote_name, self.labels))})"
 
     def guards(self, variable: str) -> list[str]:
-        return [f"NOT '{mark}' IN keys({variable})" for mark in self.marks]
+        guards = [f"NOT '{mark}' IN keys({variable})" for mark in self.marks]
+        return guards + [f"NOT {variable}:{quote_name(label)}" for label in self.not_labels]
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,12 @@ class Relation:
     properties: Mapping[str, Property] = field(default_factory=dict)
     example: tuple[object, object] | None = None
     """The key of a node at its start, and of one at its end, if they may be copied."""
+
+    # Only an ontology gives these.
+    names: tuple[str | None, str | None] | None = None
+    """Of the link from its start, and of the one from its end."""
+    edge_class: str | None = None
+    roles: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

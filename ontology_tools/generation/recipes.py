@@ -10,15 +10,24 @@ from ontology_tools.catalog.tool import digest_of
 from ontology_tools.data import keys
 from ontology_tools.generation.outline import NodeClass, Outline, Property, Relation
 from ontology_tools.language.english import doers, listed, one, plural, plural_verb, slug, verb, words
+from ontology_tools.language.spelling import unaccented
 from ontology_tools.syntax.tokens import quote_name
 
 Config = dict[str, Any]
 """A tool under the keys of a tool file."""
 
 _LIMIT = {"type": "integer", "description": "The most rows to return", "default": 25, "minimum": 1, "maximum": 100}
-_OFFSET = {"type": "integer", "description": "Rows to skip, for the next page", "default": 0, "minimum": 0}
-_PAGED = " A full page of `limit` rows may have more after it: raise `offset`."
-_MOST_COLUMNS, _MOST_FILTERS, _MOST_SEARCHED, _MOST_NAMED = 12, 8, 5, 6
+_LIMIT["page"] = True
+_OFFSET = {
+    "type": "integer",
+    "description": "Rows to skip: the next page of a truncated result",
+    "default": 0,
+    "minimum": 0,
+}
+_ACCENTS = "àáâãäåçèéêëìíîïñòóôõöøùúûüý"
+"""Those that are ignored even if the data has none of them today."""
+_ACCENTS_A_LINE = 14
+_MOST_COLUMNS, _MOST_FILTERS, _MOST_SEARCHED, _MOST_NAMED = 12, 8, 12, 6
 _LONGEST_COMMENT = 300
 _MADE_UP: dict[str, Any] = {"string": "no such value", "integer": -1}
 _INCLUSIVE = (">=", "The lowest value of {} to include"), ("<=", "The highest value of {} to include")
@@ -40,21 +49,27 @@ _BOUNDS = {
 def tools_for(kind: NodeClass, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
     """`relations` are those that start or end at this class."""
     for config in _recipes(kind, outline, relations):
-        yield config | {"description": config["description"] + _PAGED * ("offset" in config["parameters"])}
+        yield config if config.keys() & {"roles", "restricted"} else _access(kind.roles) | config
+
+
+def _access(roles: tuple[str, ...] | None) -> Config:
+    return {} if roles is None else {"roles": list(roles)} if roles else {"restricted": True}
 
 
 def _recipes(kind: NodeClass, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
     if kind.key:
         yield _get(kind, kind.properties[kind.key], outline.scope)
-    if texts := [each for each in _ranked(kind) if each.type == "string" and not each.choices]:
+    texts = sorted((each for each in _ranked(kind) if each.type == "string"), key=lambda each: bool(each.choices))
+    if texts and not texts[0].choices:
         yield _search(kind, texts[:_MOST_SEARCHED], outline.scope)
     if kind.properties:
         yield _filter(kind, outline.scope)
     yield _count(kind, outline.scope)
     for relation in relations:
-        if relation.start == kind.name:
+        forward, backward = relation.names or (True, True)
+        if relation.start == kind.name and forward:
             yield _follow(kind, relation, outline.kinds[relation.end], outline.scope, outward=True)
-        if relation.end == kind.name:
+        if relation.end == kind.name and backward:
             yield _follow(kind, relation, outline.kinds[relation.start], outline.scope, outward=False)
 
 
@@ -77,6 +92,8 @@ class _Query:
         self._columns: dict[str, str] = {}
         self._order: list[str] = []
         self.conditions: list[str] = []
+        self.clauses: list[str] = []
+        """Between the MATCH and the RETURN."""
         self.arguments: Config | None = {}
         """For its test. None if the data gave no example."""
         self._tenant = scope and self.parameter(scope.name, {"type": scope.type, "bind": scope.name})
@@ -126,6 +143,7 @@ class _Query:
         """With no column to show, it counts."""
         columns = [f"{value} AS {quote_name(column)}" for column, value in self._columns.items()]
         lines = [f"MATCH {pattern}", *(["WHERE " + "\n  AND ".join(self.conditions)] if self.conditions else [])]
+        lines += self.clauses
         lines.append("RETURN " + (_wrapped(columns) or "count(*) AS total"))
         if columns and not is_single:
             self._parameters |= {"limit": _LIMIT, "offset": _OFFSET}
@@ -163,18 +181,32 @@ def _search(kind: NodeClass, texts: list[Property], scope: Property | None) -> C
     pattern = query.node(kind, n)
     examples = (word for each in texts for word in str(kind.example.get(each.name, "")).split())
     example = max(itertools.islice(examples, 3), key=len, default=None)
-    text = query.parameter("text", {"type": "string", "description": "A word or phrase, in any case"}, example)
-    matches = "\n    OR ".join(f"toLower({_of(n, each)}) CONTAINS toLower({text})" for each in texts)
-    query.conditions.append(f"({matches})" if len(texts) > 1 else matches)
+    text = query.parameter(
+        "text", {"type": "string", "description": "One or more words. Case and accents do not matter"}, example
+    )
+    query.clauses += _holding_each_word(n, texts, text, kind.accents)
     query.show_nodes(kind, n)
     where = listed([words(each.name) for each in texts], "or")
     return {
         "name": f"search_{name_part(nouns)}",
-        "description": f"Find {nouns} by a word or phrase in their {where}.{_comment(kind)}",
+        "description": f"Find the {nouns} that have each of some words in their {where}.{_comment(kind)}",
         "for_class": kind.name,
         "produces": _yielded(kind),
         "examples": [f"Which {nouns} have a {words(texts[0].name)} that contains this word?"],
     } | query.finish(pattern, has_data=bool(kind.example))
+
+
+def _holding_each_word(node: str, texts: list[Property], parameter: str, accents: str) -> Iterator[str]:
+    """Cypher cannot drop accents but one at a time, so the words and the fields go through that as one text."""
+    fields = "".join(f"\n  + ' ' + coalesce(toString({_of(node, each)}), '')" for each in texts)
+    yield f"WITH {node}, toLower(replace({parameter}, '\\t', ' ') + '\\t'{fields}) AS both"
+    letters = sorted({*_ACCENTS, *accents})
+    for start in range(0, len(letters), _ACCENTS_A_LINE):
+        line = letters[start : start + _ACCENTS_A_LINE]
+        pairs = "".join(f", '{letter}', '{unaccented(letter)}')" for letter in line)
+        yield f"WITH {node}, {'replace(' * len(line)}\n  both{pairs} AS both"
+    yield f"WITH {node}, both, split(both, '\\t')[0] AS words"
+    yield "WHERE all(word IN split(words, ' ') WHERE substring(both, size(words)) CONTAINS word)"
 
 
 def _filter(kind: NodeClass, scope: Property | None) -> Config:
@@ -231,18 +263,27 @@ def _follow(given: NodeClass, relation: Relation, far: NodeClass, scope: Propert
 
     details = f", with {listed([words(each.name) for each in shown[:_MOST_NAMED]])}" if shown else ""
     takes = f", given that {noun}'s {words(given.key)}" if given.key else ""
-    parts = (nouns, "that", noun, does) if outward else (nouns, "that", plural_verb(does), noun)
+    named = [nouns, "that", noun, does] if outward else [nouns, "that", plural_verb(does), noun]
     examples = [f"Which are the {about(f'this {noun}')}?"]
     if not outward and nouns == "people" and (who := doers(does)):
         examples = [f"Who {does} this {noun}?", f"Who are this {noun}'s {who}?"]
-    return {
-        "name": "_".join(map(name_part, parts)),
-        "description": f"List the {about(one(noun))}{details}{takes}.{_comment(relation)}",
-        "for_class": given.name,
-        "requires": [given.name] if given.key else [],
-        "produces": _yielded(far),
-        "examples": examples,
-    } | query.finish(pattern, has_data=relation.example is not None)
+    subject = about(one(noun))
+    if relation.names:  # people have named it
+        link = words(str(relation.names[not outward]))
+        kind = "" if link in (nouns, words(far.name)) else f" ({nouns})"
+        named, subject, examples = [noun, link], f"{link}{kind} of {one(noun)}", [f"Show this {noun}'s {link}."]
+    return (
+        _access(relation.roles)
+        | {
+            "name": "_".join(map(name_part, named)),
+            "description": f"List the {subject}{details}{takes}.{_comment(relation)}",
+            "for_class": given.name,
+            "requires": [given.name] if given.key else [],
+            "produces": _yielded(far),
+            "examples": examples,
+        }
+        | query.finish(pattern, has_data=relation.example is not None)
+    )
 
 
 def _filterable(kind: NodeClass) -> list[Property]:
@@ -283,7 +324,10 @@ def _add_filters(query: _Query, kind: NodeClass, variable: str) -> str:
 
 def _ranked(kind: NodeClass) -> list[Property]:
     """The key first, then names."""
-    return sorted(kind.properties.values(), key=lambda each: (each.name != kind.key, not keys.is_name(each.name)))
+    return sorted(
+        kind.properties.values(),
+        key=lambda each: (each.name != kind.key, each.name not in kind.title, not keys.is_name(each.name)),
+    )
 
 
 def _yielded(kind: NodeClass) -> list[str]:

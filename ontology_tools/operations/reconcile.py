@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Node
 from ontology_tools.catalog.links import HIERARCHIES
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.catalog.widening import Widening
 from ontology_tools.operations.reconcile_ontology import OntologyReconciliation
 from ontology_tools.operations.sources import Source, Sources, refuse
+from ontology_tools.store.drift import file_of, from_file, roles_added
 from ontology_tools.store.stored import StoredCatalog, digest_when_loaded, name_of, origin_of
 from ontology_tools.store.writing import Draft, Form, form_of, has_drifted
+
+if TYPE_CHECKING:
+    from ontology_tools.operations.diff import FieldChange
 
 
 @dataclass
@@ -27,6 +34,9 @@ class LoadReport:
     notes: list[str] = field(default_factory=list)
     ontology: dict[str, int] = field(default_factory=dict)
     """How many classes and links were written and removed."""
+    widened: list[Widening] = field(default_factory=list)
+    fields: "dict[str, list[FieldChange]]" = field(default_factory=dict)
+    """By name: what changes in each tool, class, link or role."""
 
     def as_dict(self) -> dict[str, list[str]]:
         return {key: getattr(self, key) for key in ("added", "updated", "removed", "unchanged")}
@@ -49,13 +59,15 @@ class Wanted:
 class Reconciliation:
     """Raises a DefinitionError if the load would overwrite what is not its own."""
 
-    def __init__(
-        self, stored: StoredCatalog, sources: Sources, wanted: list[Wanted], *, prune: bool, replace: bool
-    ) -> None:
+    def __init__(self, stored: StoredCatalog, sources: Sources, *, prune: bool, replace: bool) -> None:
         self.report = LoadReport()
+        self.wanted = wanted = [
+            Wanted(each, line, tool) for each in sources.files for line, tool in each.document.tools
+        ]
         self.to_write: list[tuple[Wanted, Node | None]] = []
         self._stored, self._sources, self._prune, self._replace = stored, sources, prune, replace
         self._given = {source.origin for source in sources.files}
+        self._locations = {source.location for source in sources.files}
         self._blank = {source.origin: source.path for source in sources.files if source.document.blank}
         self._to_remove: list[Node] = []
         self._moves: dict[str, str] = {}
@@ -75,7 +87,10 @@ class Reconciliation:
             if self._speaks_for(origin_of(node)):
                 self._drop(node)
         self.ontology = OntologyReconciliation(stored, sources.files, self._speaks_for, replace=replace)
-        self.report.ontology = self.ontology.summary
+        declared = {name for source in sources.files for label, name in source.document.declared if label == "Class"}
+        added = declared.difference(map(name_of, stored.labelled("Class")))
+        counts = {"classes added": len(added)} | self.ontology.counts(but=added)
+        self.report.ontology = {what: count for what, count in counts.items() if count}
         refuse([*self._conflicts, *self.ontology.conflicts, *self._emptied_ontologies()])
         for outcome in self.report.as_dict().values():
             outcome.sort()
@@ -83,6 +98,9 @@ class Reconciliation:
     def changes(self, draft: Draft) -> Changes:
         for wanted, onto in self.to_write:
             draft.put(wanted.form, wanted.source.origin, onto)
+            draft.set_properties(draft.node("Tool", wanted.tool.name), from_file(wanted.source.location))
+            for granted in roles_added(self._stored, onto) if onto and self._replace else ():
+                draft.unlink(granted.edge)
         for node in self._to_remove:
             draft.remove(node)
         for key, origin in self._moves.items():
@@ -106,7 +124,13 @@ class Reconciliation:
             self.to_write.append((wanted, None))
             return
         file_changed = digest_when_loaded(node) != wanted.form.digest or not _is_from(node, source)
-        if not (file_changed or (self._replace and (holders[1:] or has_drifted(self._stored, node)))):
+        granted = [
+            name_of(each.far) for each in roles_added(self._stored, node) if name_of(each.far) not in wanted.tool.roles
+        ]
+        if granted and not self._replace:
+            problem = f"The graph also gives it to {', '.join(granted)}, by a hand edit that stays."
+            self.report.notes.append(wanted.fault(f"{problem} Add that to its `roles`, or undo it with --replace."))
+        if not (file_changed or (self._replace and (holders[1:] or granted or has_drifted(self._stored, node)))):
             if origin_of(node) == source.origin:
                 self.report.unchanged.append(name)
             else:
@@ -143,6 +167,12 @@ class Reconciliation:
                 f"{self._blank[origin_of(node)]} is empty, as a failed save would leave it, but held the tool "
                 f"'{name_of(node)}'. Restore it, or load its folder with --prune to remove the tool."
             )
+        if not (self._replace or self._sources.library) and self._is_from_a_namesake(node):
+            self._conflicts.append(
+                f"Tool '{name_of(node)}' would be removed, but it came from {file_of(node)}, which is still there. "
+                "Folders of one name are one library. To keep both, give this one its own --library. To put it in "
+                "the other's place, pass --replace."
+            )
         if not self._replace and has_drifted(self._stored, node):
             self._conflicts.append(
                 f"Tool '{name_of(node)}' is gone from {origin_of(node)}, but was edited in the graph. "
@@ -150,6 +180,10 @@ class Reconciliation:
             )
         self.report.removed.append(name_of(node))
         self._to_remove.append(node)
+
+    def _is_from_a_namesake(self, node: Node) -> bool:
+        """A folder that has moved, or a checkout on another machine, is the same library."""
+        return file_of(node) not in self._locations and Path(file_of(node)).is_file()
 
     def _emptied_ontologies(self) -> Iterator[str]:
         for node in () if self._prune else self._stored.labelled("Class"):

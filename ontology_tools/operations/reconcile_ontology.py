@@ -46,17 +46,15 @@ class OntologyReconciliation:
         ]
         self.conflicts += _unknown_ends(stored, files)
 
-    @property
-    def summary(self) -> dict[str, int]:
-        """How much changes."""
+    def counts(self, but: set[str]) -> dict[str, int]:
+        """How much changes, besides these classes."""
         written = {definition.name for _, _, definition in self.to_write}
-        counts = {
-            "classes written": len(written),
+        return {
+            "classes updated": len(written - but),
             "classes removed": len({name_of(node) for node in self._to_clear} - written),
-            "links written": len(self._links_to_add),
+            "links added": len(self._links_to_add),
             "links removed": len(self._links_to_drop),
         }
-        return {what: count for what, count in counts.items() if count}
 
     def draw(self, draft: Draft) -> None:
         for node in self._to_clear:

@@ -21,6 +21,8 @@ class Source(NamedTuple):
     document: Document
     named: bool
     """It was given itself, not found in a folder."""
+    location: str
+    """Its real path."""
 
     def fault(self, line: int, problem: str) -> str:
         return f"{self.path}:{line}: {problem}"
@@ -47,6 +49,8 @@ class Sources(NamedTuple):
     """What the origins of all the files in each given folder start with."""
     skipped: dict[str, str]
     """By origin: why a file in a folder was not read. What it once wrote is left as it is."""
+    library: str | None
+    """If the user has named one."""
 
 
 def gather(
@@ -75,16 +79,17 @@ def gather(
         for file in inside:
             found.setdefault(file.resolve(), (file, f"{origin}/{file.relative_to(path).as_posix()}", False))
     files, skipped = [], {}
-    for done, (path, origin, named) in enumerate(found.values(), 1):
+    for done, (real, (path, origin, named)) in enumerate(found.items(), 1):
+        location = os.fsencode(real).decode(errors="replace")
         try:
-            files.append(Source(path, origin, read_file(path, max_bytes), named))
+            files.append(Source(path, origin, read_file(path, max_bytes), named, location))
         except MissingExtraError as error:
             if named:
                 raise
             skipped[origin] = f"{path} was skipped. {error}"
         progress("Reading files", done, len(found))
     refuse(list(_faults(files)))
-    return Sources(files, tuple(folders), skipped)
+    return Sources(files, tuple(folders), skipped, library)
 
 
 def refuse(faults: list[str]) -> None:

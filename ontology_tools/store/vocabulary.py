@@ -37,6 +37,8 @@ PREFIX = "ot_"
 OWNED = "ot_owned"
 """True on every node and edge that we wrote."""
 ORIGIN = "ot_origin"
+FILE = "ot_file"
+"""The path of that file, by which we tell two folders of one name apart."""
 HASH = "ot_hash"
 POSITION = "ot_position"
 NAMED = "ot_named"
@@ -44,7 +46,7 @@ NAMED = "ot_named"
 DERIVED = "ot_derived"
 NUMBER = "ot_number"
 LOCK, CLAIM = "ot_lock", "ot_claim"
-BOOKKEEPING = (OWNED, ORIGIN, HASH, POSITION, NAMED, DERIVED, NUMBER, LOCK, CLAIM, "confidence", "reason")
+BOOKKEEPING = (OWNED, ORIGIN, FILE, HASH, POSITION, NAMED, DERIVED, NUMBER, LOCK, CLAIM, "confidence", "reason")
 ALWAYS_PLAIN = ("name", "description", *ACTION_KEYS)
 MAKES_A_TOOL = ACTION_KEYS
 """A Tool node without any of these is data, or only stands for a tool by its name."""

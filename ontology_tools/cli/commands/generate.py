@@ -17,6 +17,7 @@ Names = list[str] | None
 def generate(
     invocation: Invocation,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.", show_default=False)],
+    ask: Annotated[bool, typer.Option("--ask", help="Draft an ontology for `ask`, in place of the tools.")] = False,
     ontology: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the classes from this RDF file.")] = None,
     include: Annotated[Names, typer.Option(metavar="NAME", help="Only this label or type. Repeatable.")] = None,
     exclude: Annotated[
@@ -28,11 +29,11 @@ def generate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write tool files from the data's own schema, or from an ontology."""
+    """Write an ontology or tool files, from the data's own schema or from OWL."""
     registry = invocation.registry(may_be_new=ontology is not None)
     chosen = {label: str(name) for label, name in pairs(key, "--key").items()}
     report = registry.generate(
-        out, ontology=ontology, include=include or (), exclude=exclude or (), keys=chosen, scope=scope
+        out, ontology=ontology, include=include or (), exclude=exclude or (), keys=chosen, scope=scope, ask=ask
     )
     warnings = [
         *report.notes,

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ontology_tools.cli.app import CALLING, MANAGE, Json, command
+from ontology_tools.cli.commands.diff import print_changes, say_widened
 from ontology_tools.cli.commands.tools import Args, print_result
 from ontology_tools.cli.invocation import Invocation, json_object, say_loaded
 from ontology_tools.cli.output import print_json, print_table, print_text, say
@@ -14,7 +15,7 @@ from ontology_tools.cli.output import print_json, print_table, print_text, say
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be done, and write nothing.")]
 
 
-@command("load", MANAGE)
+@command("load", MANAGE, "require_roles", "allow_writes", "allow_external", "semantic", "handlers")
 def load(
     invocation: Invocation,
     paths: Annotated[list[Path], typer.Argument(help="Tool files, scripts or folders.", show_default=False)],
@@ -23,6 +24,8 @@ def load(
     prune: Annotated[bool, typer.Option("--prune", help="Remove the library's tools whose file is gone.")] = False,
     rerun: Annotated[bool, typer.Option("--rerun", help="Run changed scripts, and any that you name, again.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite hand edits and others' tools.")] = False,
+    no_widen: Annotated[bool, typer.Option("--no-widen", help="Refuse to let anyone see or do more.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Run the tools' tests first, and stop if one fails.")] = False,
     max_file_size: Annotated[int, typer.Option(min=1, metavar="MB", help="The largest file to read.")] = 100,
     as_json: Json = False,
 ) -> None:
@@ -34,14 +37,18 @@ def load(
         prune=prune,
         rerun=rerun,
         replace=replace,
+        no_widen=no_widen,
+        check=check,
         max_file_bytes=max_file_size * 2**20,
     )
     say_loaded(report, dry_run=dry_run)
     if as_json:
-        print_json(report.as_dict())
+        fields = {name: [each._asdict() for each in changes] for name, changes in report.fields.items()}
+        print_json(report.as_dict() | {"fields": fields, "widened": [each._asdict() for each in report.widened]})
     elif dry_run:
-        changed = {"add": report.added, "update": report.updated, "remove": report.removed}
-        print_table([{"would": verb, "tool": name} for verb, names in changed.items() for name in names])
+        updated = sorted({*report.updated, *report.fields})
+        print_changes({"add": report.added, "update": updated, "remove": report.removed}, report.fields, "would")
+    say_widened(report.widened)
 
 
 @command("query", MANAGE, "timeout", "max_rows")

@@ -114,7 +114,7 @@ class Authoring:
             opened = _unchanged_since(edit.stored, start)  # again, now that no other writer can come between
             if tool.name in edit.stored.tools and (tool.name != start.name or opened.rivals):
                 raise DefinitionError(f"A tool named '{tool.name}' exists already. Choose another name.")
-            edit.apply(rewriting(edit.stored, start.name, opened, tool))
+            edit.apply(rewriting(edit, start.name, opened, tool))
 
 
 def _behaviour(tool: Tool) -> tuple[object, ...]:

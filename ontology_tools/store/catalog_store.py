@@ -74,7 +74,7 @@ class CatalogStore:
         with self.editing() as edit:
             if tool.name in edit.stored.tools:
                 raise DefinitionError(f"A tool named '{tool.name}' exists already. Choose another name.")
-            draft = edit.draft()
+            draft = edit.draft(tool.for_class)
             draft.put(form_of(tool), origin=None)
             edit.apply(draft.finish())
 

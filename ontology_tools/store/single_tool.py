@@ -13,6 +13,7 @@ from ontology_tools.catalog.links import LINKS
 from ontology_tools.catalog.tool import Tool, digest_of
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.codec import foreign, misspelt_protections, salvaged_config
+from ontology_tools.store.editing import Edit
 from ontology_tools.store.reading import UNNAMED, read_tools
 from ontology_tools.store.stored import Attachment, StoredCatalog, in_order, name_of, value_of
 from ontology_tools.store.writing import Draft, Form, form_of
@@ -98,9 +99,9 @@ def _as_list(value: object) -> list[Any]:
     return list(items) if isinstance(items, list) else [value]
 
 
-def rewriting(stored: StoredCatalog, name: str, opened: Opened, tool: Tool) -> Changes:
+def rewriting(edit: Edit, name: str, opened: Opened, tool: Tool) -> Changes:
     """Edges and Parameter nodes that the edit does not touch stay as they are."""
-    before = opened.tool
+    stored, before = edit.stored, opened.tool
     onto, *others = _nodes(stored, name)
     copies, stand_ins = ([], []) if opened.rivals else (others, stored.stand_ins.get(name, []))
     attached = _attachments(stored, [onto, *copies, *stand_ins])
@@ -112,7 +113,7 @@ def rewriting(stored: StoredCatalog, name: str, opened: Opened, tool: Tool) -> C
     form = form_of(tool)
     parameters = [] if "parameters" in untouched else form.parameters
     links = [(key, target) for key, target in form.links if key not in untouched]
-    draft = Draft(stored)
+    draft = edit.draft(tool.for_class)
     draft.put(Form(form.properties, parameters, links), None, onto, sole_author=True)
     for each in attached:
         draft.unlink(each.edge)

@@ -11,6 +11,7 @@ from ontology_tools.catalog.tool import Tool, digest_of
 from ontology_tools.data.upserts import present
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.codec import to_properties
+from ontology_tools.store.references import renamed_references
 from ontology_tools.store.stored import StoredCatalog, in_order, is_tool, name_of
 
 _TOOL_PROPERTIES = {*TOOL_KEYS, *(v.PREFIX + key for key in TOOL_KEYS)}
@@ -56,6 +57,24 @@ def has_drifted(stored: StoredCatalog, node: Node) -> bool:
     return v.ORIGIN in node.properties and form_in_graph(stored, node).digest != node.properties.get(v.HASH)
 
 
+def roles_in_hierarchies(stored: StoredCatalog) -> dict[str, Node]:
+    """By id: the Role nodes that an IS_A edge joins, also those that no tool names yet."""
+    edges = [edge for kind, _, _, edge in stored.parentage() if kind == "Role"]
+    return {key: stored.scanned.nodes[key] for edge in edges for key in (edge.start, edge.end)}
+
+
+def _linkable(stored: StoredCatalog, also_linkable: Iterable[Node]) -> dict[tuple[str, str], str]:
+    """By label and name: the id of the node that an edge to that name goes to."""
+    roles = roles_in_hierarchies(stored)
+
+    def preference(node: Node) -> tuple[bool, bool, bool]:
+        """A real tool beats its stand-in, a node with a meaning beats a bare name, and the catalog beats data."""
+        return is_tool(node), node.id in roles or v.ORIGIN in node.properties, node.id in stored.members
+
+    candidates = sorted([*also_linkable, *roles.values(), *stored.members.values()], key=preference)
+    return {(label, name_of(node)): node.id for node in candidates for label in node.labels}
+
+
 class Draft:
     """Gathers edits to a catalog into one batch. Put and remove tools first; `finish` then draws their edges."""
 
@@ -67,12 +86,15 @@ class Draft:
         self._removed: list[Node] = []
         self._loosened: set[str] = set()
         self._wanted: set[str] = set()
-        # Later ones win: a real tool over its stand-in, and a catalog node over data.
-        candidates = [*also_linkable, *sorted(stored.members.values(), key=is_tool)]
-        self._ids = {(label, name_of(node)): node.id for node in candidates for label in node.labels}
+        self._rewritten: dict[str, str] = {}
+        """By the id of each node that a tool was put onto: its name from now on."""
+        self._ids = _linkable(stored, also_linkable)
 
     def put(self, form: Form, origin: str | None, onto: Node | None = None, *, sole_author: bool = False) -> None:
-        """Write a tool, in place of `onto` if given. Edges that people added stay, unless we are `sole_author`."""
+        """Write a tool, in place of `onto` if given. Edges that people added stay, unless we are `sole_author`.
+
+        If that renames it, whatever names the tool follows.
+        """
         name = form.properties["name"]
         properties = form.properties | ({v.OWNED: True, v.ORIGIN: origin, v.HASH: form.digest} if origin else {})
         onto = onto or next((node for node in self._stored.stand_ins.get(name, ()) if v.OWNED in node.properties), None)
@@ -86,6 +108,7 @@ class Draft:
                 if sole_author or file_key == "parameters" or edge.properties.keys() & {v.OWNED, v.DERIVED}:
                     self.unlink(edge)
             self._ids["Tool", name_of(onto)] = key
+            self._rewritten[key] = name
         self._ids["Tool", name] = key
         for position, parameter in enumerate(form.parameters):
             far = self._create("Parameter", parameter | {v.OWNED: True})
@@ -152,6 +175,7 @@ class Draft:
             changes.create_edges.append(Edge("", v.TYPE_OF_KEY[file_key], tool_id, far, properties))
         if self._removed:
             self._delete_or_hollow()
+        self._follow_renames()
         changes.delete_edges = list(dict.fromkeys(changes.delete_edges))
         changes.delete_if_unlinked = sorted(filter(self._is_disposable, self._loosened - self._wanted))
         return changes
@@ -167,6 +191,35 @@ class Draft:
                 self._changes.update_nodes[node.id] = hollow
             else:
                 self._changes.delete_nodes.append(node.id)
+
+    def _follow_renames(self) -> None:
+        """An edge to the tool's own node needs no help. A stand-in or a property holds only the name."""
+        new_names = self._new_names()
+        if not new_names:
+            return
+        updates = self._changes.update_nodes
+        removed = {node.id for node in self._removed}
+        for old, new in new_names.items():
+            hollowed = [node for node in self._stored.tools[old] if node.id in removed and node.id in updates]
+            for node in (*self._stored.stand_ins.get(old, ()), *hollowed):
+                if node.id not in self._rewritten:
+                    updates.setdefault(node.id, {})["name"] = new
+        for node in self._stored.labelled("Tool"):
+            followed = renamed_references(node, new_names)
+            if followed and node.id not in self._rewritten and node.id not in removed:
+                updates.setdefault(node.id, {}).update(followed)
+
+    def _new_names(self) -> dict[str, str]:
+        """By the old name. A name that another node still has goes on meaning that node."""
+        leaving = {*self._rewritten, *(node.id for node in self._removed)}
+        still_given = set(self._rewritten.values())
+        new_names = {}
+        for key, new in self._rewritten.items():
+            old = name_of(self._stored.members[key])
+            holders = {node.id for node in self._stored.tools.get(old, ())}
+            if key in holders and holders <= leaving and old not in still_given:
+                new_names[old] = new
+        return new_names
 
     def _is_disposable(self, key: str) -> bool:
         node = self._stored.members.get(key)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ontology_tools.backends.protocol import Backend
 from ontology_tools.catalog.links import CONCEPTS, TOOL_LINKS
 from ontology_tools.catalog.schema import Schema
 from ontology_tools.catalog.snapshot import Catalog, Finding, Hierarchy, lineage, without_links_beyond
@@ -12,13 +13,14 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import did_you_mean
 from ontology_tools.store.reading import read_tools
 from ontology_tools.store.stored import StoredCatalog, name_of
+from ontology_tools.store.vetting import vetted
 
 _HINTS_GIVEN = 20
 
 
-def assemble(stored: StoredCatalog, sample: Schema, only: set[str] | None = None) -> Catalog:
+def assemble(stored: StoredCatalog, sample: Schema, data: Backend, only: set[str] | None = None) -> Catalog:
     """`sample` is what undeclared parameters are typed from."""
-    read = list(read_tools(stored, sample, only))
+    read = [vetted(data, stored, each) for each in read_tools(stored, sample, only)]
     findings = [each for each in read if isinstance(each, Finding)]
     definitions = {each.name: each for each in read if isinstance(each, Tool)}
     aliases = _aliases(definitions, stored, findings)

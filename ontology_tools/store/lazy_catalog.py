@@ -2,6 +2,7 @@
 
 import threading
 
+from ontology_tools.backends.protocol import Backend
 from ontology_tools.catalog.links import TOOL_LINKS
 from ontology_tools.catalog.schema import Schema
 from ontology_tools.catalog.snapshot import Catalog
@@ -16,9 +17,9 @@ from ontology_tools.store.stored import StoredCatalog, name_of, value_of
 class LazyCatalog:
     """A process that opens 10,000 tools to call one need not build the other 9,999."""
 
-    def __init__(self, stored: StoredCatalog, sample: Schema) -> None:
+    def __init__(self, stored: StoredCatalog, sample: Schema, data: Backend) -> None:
         self._source: StoredCatalog | Catalog = stored
-        self._sample = sample
+        self._sample, self._data = sample, data
         self._parts: dict[str, Catalog] = {}
         self._lock = threading.Lock()
 
@@ -26,7 +27,7 @@ class LazyCatalog:
         with self._lock:
             if isinstance(self._source, StoredCatalog):
                 with collector_paused():
-                    self._source = assemble(self._source, self._sample)
+                    self._source = assemble(self._source, self._sample, self._data)
             return self._source
 
     def part_with(self, name: str) -> Catalog:
@@ -36,7 +37,7 @@ class LazyCatalog:
             return stored
         # Whoever asks for a second tool is likely to ask for many.
         if not self._parts and name in stored.tools:
-            self._parts[name] = assemble(stored, self._sample, only=_bearing_on(stored, name))
+            self._parts[name] = assemble(stored, self._sample, self._data, only=_bearing_on(stored, name))
         return self._parts.get(name) or self.whole()
 
 

@@ -55,10 +55,10 @@ class LiveCatalog:
 
     def __init__(self, graph: Backend, data: Backend) -> None:
         self._graph, self._shares_graph = graph, graph is data
-        self._types = DataTypes(data)
+        self._data, self._types = data, DataTypes(data)
         self._scan: _Scan | None = None
         self._sample = NO_DATA
-        self._snapshot = LazyCatalog(StoredCatalog(Subgraph({}, {})), NO_DATA)
+        self._snapshot = LazyCatalog(StoredCatalog(Subgraph({}, {})), NO_DATA, data)
         self._refreshing = threading.RLock()
         self._listeners: list[Callable[[], None]] = []
         self._watcher = Watcher(self.refresh)
@@ -183,7 +183,7 @@ class LiveCatalog:
 
         is_new = self._scan is None or scan.stored is not self._scan.stored or sample != self._sample
         if is_new:
-            snapshot = LazyCatalog(scan.stored, sample)
+            snapshot = LazyCatalog(scan.stored, sample, self._data)
             if self._watcher.is_running:
                 snapshot.whole()  # now, so that no call has to wait for it
             self._snapshot = snapshot

@@ -53,6 +53,8 @@ def test_a_broken_tool_breaks_only_itself(registry):
         "writer": tool("writer", cypher_query="CREATE (:X)"),
         "two": tool("two", cypher_query="RETURN 1; RETURN 2"),
         "unclosed": tool("unclosed", cypher_query='RETURN $x, "abc'),
+        "syntax": tool("syntax", cypher_query="MATCH (n:Movie RETURN n"),
+        "unbound": tool("unbound", cypher_query="MATCH (n:Movie {title: $title}) RETURN m"),
         "limit": tool("limit", max_rows="many"),
         "typo": tool("typo", restrictd=True),
     }

@@ -6,13 +6,13 @@ from typing import Any
 
 from ontology_tools.backends.protocol import Backend, Bounds, Rows
 from ontology_tools.backends.values import Node
+from ontology_tools.catalog.definition import Fault
 from ontology_tools.catalog.schema import Schema
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.data.survey import Survey
-from ontology_tools.errors import DefinitionError, UnknownToolError, did_you_mean
-from ontology_tools.store import migrations
-from ontology_tools.store import vocabulary as v
+from ontology_tools.errors import UnknownToolError, did_you_mean
+from ontology_tools.store import migrations, misnamed
 from ontology_tools.store.data_types import sample_for
 from ontology_tools.store.editing import Edit, editing
 from ontology_tools.store.footprint import Footprint
@@ -22,8 +22,9 @@ from ontology_tools.store.refresh import LiveCatalog
 from ontology_tools.store.stored import StoredCatalog
 from ontology_tools.store.writing import form_of
 
-_MISNOMERS = ("cypher", "query", "cypherQuery", "statement")
-_MISNAMED_SHOWN = 20
+
+def name_taken(name: str) -> Fault:
+    return Fault(f"A tool named '{name}' exists already. Choose another name.", "name")
 
 
 class CatalogStore:
@@ -47,13 +48,7 @@ class CatalogStore:
 
     def misnamed_tools(self) -> list[tuple[Node, str]]:
         """Tool nodes that are taken for data, each with the property that was probably meant as its query."""
-        if not self.graph.traits.runs_cypher:
-            return []
-        suspects = " OR ".join(f"t.{key} IS NOT NULL" for key in _MISNOMERS)
-        is_data = " AND ".join(f"t.{key} IS NULL" for key in v.MAKES_A_TOOL)
-        found = self.graph.run(f"MATCH (t:Tool) WHERE {is_data} AND ({suspects}) RETURN t LIMIT {_MISNAMED_SHOWN}")
-        nodes = [row["t"] for row in found.rows]
-        return [(node, next(key for key in _MISNOMERS if key in node.properties)) for node in nodes]
+        return misnamed.misnamed_tools(self.graph) if self.graph.traits.runs_cypher else []
 
     def survey(self) -> Survey:
         """Of the data, without any catalog that lies among it."""
@@ -73,7 +68,7 @@ class CatalogStore:
         """Write a tool that comes from no file."""
         with self.editing() as edit:
             if tool.name in edit.stored.tools:
-                raise DefinitionError(f"A tool named '{tool.name}' exists already. Choose another name.")
+                raise name_taken(tool.name)
             draft = edit.draft(tool.for_class)
             draft.put(form_of(tool), origin=None)
             edit.apply(draft.finish())
@@ -81,13 +76,14 @@ class CatalogStore:
     def remove(self, names: Iterable[str]) -> list[str]:
         """All of these tools, faulty ones too, or none. An alias is not enough to delete by."""
         names = list(dict.fromkeys(names))
-        known = self.stored().tools
+        known = misnamed.as_meant(self.graph, self.stored(), names).tools
         for name in names:
             if name not in known:
                 real = self.catalog.aliases.get(name)
                 hint = f" It is an alias of '{real}'." if real else did_you_mean(name, known)
                 raise UnknownToolError(f"There is no tool named '{name}'.{hint} Nothing was removed.")
         with self.editing() as edit:
+            misnamed.correct(edit, names)
             draft = edit.draft()
             for name in names:
                 for node in edit.stored.tools.get(name, ()):

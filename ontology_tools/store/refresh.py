@@ -83,6 +83,11 @@ class LiveCatalog:
             self._update(rescan=False)
         return self._snapshot
 
+    def stored(self) -> StoredCatalog:
+        """The nodes and edges that the current snapshot was made from."""
+        self.snapshot()
+        return self._scan.stored if self._scan else StoredCatalog(Subgraph({}, {}))
+
     def is_current(self, snapshot: LazyCatalog, *, retyped: bool = False) -> bool:
         """Whether `snapshot()` would give this one, and at once."""
         is_behind = self._catalog_read < self._catalog_written or (retyped and self._data_read < self._data_written)

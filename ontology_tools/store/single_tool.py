@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Node
 from ontology_tools.catalog.coercion import from_json_text
-from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS
+from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS, Reader, read_flag
 from ontology_tools.catalog.json_values import json_value
 from ontology_tools.catalog.links import LINKS
 from ontology_tools.catalog.tool import Tool, digest_of
@@ -15,17 +16,20 @@ from ontology_tools.store import vocabulary as v
 from ontology_tools.store.codec import foreign, misspelt_protections, salvaged_config
 from ontology_tools.store.editing import Edit
 from ontology_tools.store.reading import UNNAMED, read_tools
-from ontology_tools.store.stored import Attachment, StoredCatalog, in_order, name_of, value_of
-from ontology_tools.store.writing import Draft, Form, form_of
+from ontology_tools.store.stored import Attachment, StoredCatalog, in_order, is_tool, name_of, value_of
+from ontology_tools.store.writing import Form, form_of
 
-_LISTS = ("aliases", "examples", *LINKS)
+_LISTS = ("aliases", "examples", "tests", "enum", *LINKS)
 
 
 class Opened(NamedTuple):
     """A tool as its author left it, even if it is faulty."""
 
+    name: str
+    node: str
+    """Its id in the graph, which a rename does not change."""
     config: dict[str, Any]
-    """With the keys of a tool file. `parameters` is a list."""
+    """As `editable` gives it."""
     origin: str | None
     tool: Tool | None
     """None if it is faulty."""
@@ -51,21 +55,46 @@ def open_stored(stored: StoredCatalog, name: str) -> Opened | None:
     nodes = _nodes(stored, name)
     if not nodes:
         return None
+    node, *rivals = nodes
     for read in read_tools(stored, only={name}):
         if isinstance(read, Tool):
-            return open_sound(read)
-    node, *rivals = nodes
+            return Opened(name, node.id, editable(read.as_config()), read.origin, read)
     config = _salvaged(node, _attachments(stored, [node, *stored.stand_ins.get(name, ())]))
-    return Opened(config, node.properties.get(v.ORIGIN), None, len(rivals))
+    return Opened(name, node.id, config, node.properties.get(v.ORIGIN), None, len(rivals))
 
 
-def open_sound(tool: Tool) -> Opened:
-    return Opened(_with_lists(tool.as_config()), tool.origin, tool)
+def open_node(stored: StoredCatalog, node_id: str) -> Opened | None:
+    """The tool on this node, whatever it is called by now."""
+    node = stored.scanned.nodes.get(node_id)
+    return open_stored(stored, name_of(node) or UNNAMED) if node and is_tool(node) else None
+
+
+def editable(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A tool's keys, sound or not, in the one form that an editor takes: `parameters` and every list as lists."""
+    edited = _in_plain_form(config, TOOL_KEYS)
+    edited["parameters"] = [_in_plain_form(each, PARAMETER_KEYS) for each in _declarations(config.get("parameters"))]
+    if "roles" in edited:  # so that removing the last role does not open the tool
+        edited["restricted"] = True
+        if not edited["roles"]:
+            del edited["roles"]
+    return edited
+
+
+def _in_plain_form(config: Mapping[str, Any], readers: Mapping[str, Reader]) -> dict[str, Any]:
+    """A flag or a list may be written as text. Any other value, and one that cannot be read, stays as it is."""
+    plain = dict(config)
+    for key, value in config.items():
+        if key in _LISTS:
+            plain[key] = [] if value is None else _as_list(value)
+        elif readers.get(key) is read_flag:
+            with suppress(ValueError):
+                plain[key] = read_flag(value)
+    return plain
 
 
 def _salvaged(node: Node, attached: list[Attachment]) -> dict[str, Any]:
     """All that the graph says of a faulty tool, unchecked."""
-    config = _with_lists(_unchecked(node, TOOL_KEYS))
+    config = editable(_unchecked(node, TOOL_KEYS))
     for key, _, far in (each for each in attached if not each.is_derived):
         if v.LABEL_OF_KEY[key] in far.labels and (name_of(far).strip() or key == "parameters"):
             entry = _unchecked(far, PARAMETER_KEYS) if key == "parameters" else name_of(far)
@@ -73,7 +102,7 @@ def _salvaged(node: Node, attached: list[Attachment]) -> dict[str, Any]:
                 config[key].append(entry)
         elif key == "roles":  # someone meant to restrict it
             config["restricted"] = True
-    return config
+    return editable(config)
 
 
 def _unchecked(node: Node, keys: Mapping[str, object]) -> dict[str, Any]:
@@ -89,19 +118,14 @@ def _declarations(parameters: object) -> Iterator[dict[str, Any]]:
         yield from (dict(each) if isinstance(each, Mapping) else {"name": each} for each in _as_list(parameters))
 
 
-def _with_lists(config: dict[str, Any]) -> dict[str, Any]:
-    lists = {key: _as_list(config[key]) for key in _LISTS if key in config}
-    return config | lists | {"parameters": list(_declarations(config.get("parameters")))}
-
-
 def _as_list(value: object) -> list[Any]:
     items = from_json_text(value)
     return list(items) if isinstance(items, list) else [value]
 
 
-def rewriting(edit: Edit, name: str, opened: Opened, tool: Tool) -> Changes:
+def rewriting(edit: Edit, opened: Opened, tool: Tool) -> Changes:
     """Edges and Parameter nodes that the edit does not touch stay as they are."""
-    stored, before = edit.stored, opened.tool
+    stored, name, before = edit.stored, opened.name, opened.tool
     onto, *others = _nodes(stored, name)
     copies, stand_ins = ([], []) if opened.rivals else (others, stored.stand_ins.get(name, []))
     attached = _attachments(stored, [onto, *copies, *stand_ins])
@@ -148,9 +172,9 @@ def _carry_over(stored: StoredCatalog, attached: list[Attachment], changes: Chan
                 far.properties.update(foreign(was.far.properties, ours))
 
 
-def removal(stored: StoredCatalog, name: str, opened: Opened) -> Changes:
-    draft = Draft(stored)
-    nodes = _nodes(stored, name)
+def removal(edit: Edit, opened: Opened) -> Changes:
+    draft = edit.draft()
+    nodes = _nodes(edit.stored, opened.name)
     for node in nodes[:1] if opened.rivals else nodes:
         draft.remove(node)
     return draft.finish()

@@ -199,3 +199,73 @@ def test_a_tool_from_a_file_is_left_to_its_file(registry):
     config, start = begin(registry, "copy")
     with pytest.raises(DefinitionError, match="exists already"):
         save(registry, config | {"name": "by_year"}, start)
+
+
+def test_a_faulty_tool_is_opened_with_its_flags_and_lists_as_they_were_meant(registry):
+    registry.query(
+        """CREATE (t:Tool {name: 'bad name', cypher_query: 'RETURN $c AS c', writes: 'false', roles: '[]'}),
+        (t)-[:HAS_PARAMETER]->(:Parameter {name: 'c', enum: '["a", "b"]', required: 'no'})"""
+    )
+    config, start = begin(registry, "bad name")
+    assert (config["writes"], config["restricted"], "roles" in config) == (False, True, False)
+    assert config["parameters"] == [{"name": "c", "enum": ["a", "b"], "required": False}]
+    save(registry, config | {"name": "good"}, start)
+    assert registry.tool("good").parameters[0].enum == ("a", "b")
+
+
+def test_a_tool_with_its_query_under_a_wrong_name_is_mended_or_removed(registry):
+    registry.query(
+        """CREATE (:Role {name: 'staff'})-[:CAN_USE]->(:Tool {name: 'a', query: 'RETURN 1 AS n', owner: 'ana'}),
+        (:Tool {name: 'b', cypher: 'RETURN 2 AS n'}), (:Tool {name: 'c', query: 'RETURN 3 AS n'}),
+        (:Tool {name: 'd', query: 'RETURN 4 AS n'}), (:Tool {name: 'hammer'})"""
+    )
+    config, start = begin(registry, "a")
+    save(registry, config, start)
+    registry.authoring.delete(begin(registry, "b")[1])
+    registry.remove("c")
+    with pytest.raises(ToolCallError, match="Nothing was removed"):
+        registry.remove("d", "hammer")
+    with pytest.raises(EditConflict):
+        registry.authoring.delete(Start("d", "outdated"))
+
+    assert [(tool.name, tool.roles) for tool in registry.tools()] == [("a", ("staff",))]
+    left = registry.query("MATCH (t:Tool) RETURN t.name AS name, t.query AS query, t.owner AS owner ORDER BY name")
+    assert [tuple(row.values()) for row in left.rows] == [
+        ("a", None, "ana"),
+        ("d", "RETURN 4 AS n", None),
+        ("hammer", None, None),
+    ]
+
+
+def test_a_default_or_a_limit_does_not_change_the_type_that_was_inferred(open_registry):
+    registry = open_registry()
+    registry.query("CREATE (:Item {price: 1.5, zip: '01234'})")
+    query = "MATCH (i:Item) WHERE i.price > $least AND i.zip = $zip AND i.zip IN $zips RETURN $any, $vague, $code"
+    declared = {
+        "least": {"default": "0", "minimum": "0"},
+        "zip": {"default": "0"},
+        "zips": {"enum": ["1", "2"]},
+        "any": {"default": "0"},
+        "code": {"default": "007"},
+        "vague": {"description": "Still a guess."},
+    }
+    parameters = [{"name": name} | each for name, each in declared.items()]
+    tool = registry.authoring.drafted({"name": "t", "cypher_query": query, "parameters": parameters})
+    assert [(each.type, each.default, each.guessed) for each in tool.parameters] == [
+        ("float", 0.0, False),
+        ("string", "0", False),
+        ("list", None, False),
+        ("integer", 0, False),
+        ("string", "007", False),
+        ("string", None, True),
+    ]
+
+
+def test_a_renamed_tool_is_found_again_and_a_stranger_on_its_node_is_not(registry):
+    save(registry, BY_YEAR, year=1990)
+    opened = registry.authoring.open("by_year")
+    start = Start("by_year", opened.revision, opened.node)
+    registry.query("MATCH (t:Tool) SET t.name = 'since'")
+    assert registry.authoring.successor(start, opened.config).name == "since"
+    registry.query("MATCH (t:Tool) SET t.description = 'Other.', t.cypher_query = 'RETURN 1 AS one'")
+    assert registry.authoring.successor(start, opened.config) is None

@@ -1,11 +1,13 @@
 """What a front end may know of the registry behind a view."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import Any
 
 from ontology_tools.catalog.access import is_open
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.execution.inputs import bound_values, validate
 from ontology_tools.execution.pipeline import Pipeline
 from ontology_tools.execution.runners.runner import Reach
 from ontology_tools.store.refresh import Freshness
@@ -48,6 +50,12 @@ class Host:
     def parameters(self, tool: Tool) -> tuple[Parameter, ...]:
         """As this host takes them, bound ones included."""
         return self._pipeline.parameters(tool)
+
+    def accepted(self, tool: Tool, arguments: object, context: Mapping[str, Any]) -> dict[str, Any]:
+        """The values that a call would run with, but for the bound ones. It is refused as the call would be."""
+        parameters = self.parameters(tool)
+        bound_values(tool.name, parameters, context)
+        return validate(tool.name, parameters, arguments, self._pipeline.policy)
 
     def is_open(self, tool: Tool) -> bool:
         return is_open(tool, self._pipeline.policy.require_roles)

@@ -11,6 +11,7 @@ from pydantic_core import to_json
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
+from ontology_tools.discovery.planning import Plan
 from ontology_tools.errors import OntologyToolsError, ToolCallError
 from ontology_tools.execution.inputs import input_schema
 from ontology_tools.execution.replies import for_model
@@ -121,11 +122,15 @@ def _search(view: ToolView, request: str, k: int) -> Result:
     return Result(rows, confidence="INFERRED", tool=_SEARCH.name)
 
 
-def _plan(view: ToolView, goal: str, have: list[str] | None) -> Result:
+def plan_for_agent(view: ToolView, goal: str, have: list[str]) -> Plan:
     try:
-        plan = view.plan(goal, have or (), runnable=True)
+        return view.plan(goal, have, runnable=True)
     except ToolCallError:  # a chain with a step that cannot run here still tells the model what is missing
-        plan = view.plan(goal, have or ())
+        return view.plan(goal, have)
+
+
+def _plan(view: ToolView, goal: str, have: list[str] | None) -> Result:
+    plan = plan_for_agent(view, goal, have or [])
     rows = []
     for step in plan.steps:
         tool = view.tool(step.tool)

@@ -4,7 +4,7 @@ import pytest
 
 from ontology_tools.operations.authoring import Start
 from ontology_tools.store.references import dependents
-from tests.support.tools import define
+from tests.support.tools import cli, define
 
 ONE = "cypher_query: 'RETURN 1 AS one', description: 'A tool.'"
 
@@ -83,3 +83,9 @@ def test_a_rename_takes_along_the_edges_to_a_twin_but_not_those_that_mean_a_riva
     for old in ("twin", "rival"):
         by_editor(registry, registry.authoring.open(old).config | {"name": f"new_{old}"}, old)
     assert [registry.tool(name).depends_on for name in "abc"] == [("new_twin",), ("new_twin",), ("rival",)]
+
+
+def test_remove_names_the_tools_that_it_leaves_wanting(embedded_graph, open_registry):
+    users = ({"name": name, "endpoint": "e", "depends_on": ["once"]} for name in ("left", "gone_too"))
+    define(open_registry(embedded_graph), {"name": "base", "endpoint": "e", "aliases": ["once"]}, *users)
+    assert "still name what was removed: left." in cli("remove", "base", "gone_too", "--graph", embedded_graph).stderr

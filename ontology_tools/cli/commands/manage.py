@@ -89,7 +89,11 @@ def check(
 @command("remove", MANAGE)
 def remove(invocation: Invocation, names: Annotated[list[str], typer.Argument(show_default=False)]) -> None:
     """Delete tools from the graph."""
-    say(f"Removed {', '.join(invocation.registry(writes='catalog', may_be_new=False).remove(*names))}.")
+    registry = invocation.registry(writes="catalog", may_be_new=False)
+    dependents = {each for name in names for each in registry.authoring.dependents(name)}.difference(names)
+    say(f"Removed {', '.join(registry.remove(*names))}.")
+    if dependents:
+        say(f"These tools still name what was removed: {', '.join(sorted(dependents))}.", style="yellow")
 
 
 @command("export", MANAGE)

@@ -86,7 +86,7 @@ def serve(
     startup.log_to_stderr(log_level or Level.info)
     stamps = reloading.stamps(files)
     with startup.starting():
-        registry = invocation.registry(allow_offline=True, loads=False)
+        registry = invocation.registry(writes="catalog" if author else None, allow_offline=True, loads=False)
         is_up = registry.host.freshness.was_ever_read
         if is_up and invocation.load:
             say_loaded(registry.load(*invocation.load))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ontology_tools.catalog.coercion import Unquoted
-from ontology_tools.catalog.definition import Fault, tool_from_config
+from ontology_tools.catalog.definition import TOOL_KEYS, Fault, tool_from_config
 from ontology_tools.catalog.links import LINKS, TOOL_LINKS
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.parameter_types import infer_parameters
@@ -22,7 +22,7 @@ from ontology_tools.operations.check import examine
 from ontology_tools.operations.merging import Config, Merged, Side, merge
 from ontology_tools.store import misnamed
 from ontology_tools.store.catalog_store import name_taken
-from ontology_tools.store.footprint import is_reserved_property
+from ontology_tools.store.footprint import is_catalog_label, is_catalog_type, is_reserved_property
 from ontology_tools.store.reading import UNNAMED
 from ontology_tools.store.references import dependents
 from ontology_tools.store.single_tool import Opened, editable, open_node, open_stored, removal, rewriting
@@ -79,14 +79,18 @@ class Authoring:
 
     def drafted(self, config: Mapping[str, Any]) -> Tool:
         """The tool, with its parameters typed from the data. A `Fault` has the keys that lead to what is wrong."""
-        query = str(config.get("cypher_query") or "")
         sample, inferred = NO_DATA, {}
-        with suppress(QueryError):  # the checker says it better
+        with suppress(QueryError, ValueError):  # the checker says what is wrong with the query
+            query = TOOL_KEYS["cypher_query"](config.get("cypher_query") or "")
             sample = self._store.sample_for((query,))
             inferred = infer_parameters(query, sample)
         if isinstance(config.get("parameters"), list):
             config = {**config, "parameters": [_with_type(each, inferred) for each in config["parameters"]]}
         return tool_from_config(config, sample=sample)
+
+    def reaches_catalog(self, name: str) -> bool:
+        """Whether a query on this label or relationship type would find parts of the catalog among the data."""
+        return not self._store.is_apart and (is_catalog_label(name) or is_catalog_type(name))
 
     def roles(self) -> set[str]:
         """Those that a tool, a file or a hand-written hierarchy names."""
@@ -96,7 +100,7 @@ class Authoring:
         return {*map(name_of, nodes), *also_as_properties} - {""}
 
     def dependents(self, name: str) -> list[str]:
-        """The other tools that name this one."""
+        """The other tools that name this one, as of the last refresh."""
         return dependents(self._store.live.stored(), name)
 
     def guide(self, most: int) -> dict[str, Any]:

@@ -240,7 +240,7 @@ def test_a_tool_with_its_query_under_a_wrong_name_is_mended_or_removed(registry)
 def test_a_default_or_a_limit_does_not_change_the_type_that_was_inferred(open_registry):
     registry = open_registry()
     registry.query("CREATE (:Item {price: 1.5, zip: '01234'})")
-    query = "MATCH (i:Item) WHERE i.price > $least AND i.zip = $zip AND i.zip IN $zips RETURN $any, $vague, $code"
+    query = "MATCH (i:Item) WHERE i.price > $least AND i.zip = $zip AND i.zip IN $zips RETURN $any, $vague, $code;"
     declared = {
         "least": {"default": "0", "minimum": "0"},
         "zip": {"default": "0"},

@@ -13,10 +13,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ontology_tools.catalog.definition import Fault
-from ontology_tools.errors import BackendError, BusyError, OntologyToolsError, UnknownToolError
+from ontology_tools.errors import BackendError, BusyError, DefinitionError, OntologyToolsError, UnknownToolError
 from ontology_tools.execution.replies import for_model
 from ontology_tools.operations.authoring import EditConflict
 from ontology_tools.server.auth import Unauthenticated
+from ontology_tools.server.console import advice
 from ontology_tools.server.console.files import HEADERS
 from ontology_tools.server.console.viewer import Curators, Forbidden
 from ontology_tools.server.gate import Gate
@@ -60,7 +61,7 @@ class Api:
             return _json({"error": f"Bad request: {first['msg']} {list(first['loc'])}."}, 400)
         except OntologyToolsError as error:
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-            return _json({"error": str(error)} | ({"path": error.path} if isinstance(error, Fault) else {}), status)
+            return _json(_refusal(error), status)
         finally:
             self._under_way -= 1
 
@@ -79,6 +80,17 @@ class Api:
             if viewer.curates or identity.view.caller.roles is None:
                 raise
             raise BackendError(for_model("The request", error)) from error
+
+
+def _refusal(error: OntologyToolsError) -> dict[str, Any]:
+    """`in_doubt` says that a write may have gone through all the same, as the graph failed us."""
+    message = str(error)
+    refusal = {"error": message, "in_doubt": isinstance(error, BackendError)}
+    if isinstance(error, DefinitionError):
+        refusal["error"] = advice.reworded(message)
+    if isinstance(error, Fault):
+        refusal |= {"path": error.path, "fix": advice.fix_for_fault(message)}
+    return refusal
 
 
 async def _perform(action: partial[Any]) -> object:

@@ -3,22 +3,27 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt
+from starlette.concurrency import run_in_threadpool
 
 from ontology_tools.catalog.coercion import Unquoted
 from ontology_tools.catalog.links import LINKS
-from ontology_tools.catalog.snapshot import Catalog, Finding
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.discovery.links import derived_edge
 from ontology_tools.errors import UnknownToolError
 from ontology_tools.execution.result import Result
+from ontology_tools.server.console.advice import reworded
+from ontology_tools.server.console.confirming import pending_write
+from ontology_tools.server.console.naming import matches
 from ontology_tools.server.console.viewer import Viewer
 from ontology_tools.syntax.tokens import tokenize
 
 PAGE_SIZE = 50
-_MATCHES, _CHOICES, _RELATED = 100, 200, 8
+_CHOICES, _RELATED = 200, 8
+_Texts = Annotated[list[Annotated[str, Field(max_length=2000)]], Field(max_length=200)]
 Shared = Literal["domain", "capabilities", "requires", "produces", "roles", "for_class", "returns"]
 """The edges that tools can have in common."""
 
@@ -49,7 +54,7 @@ def tools(
     faults = _faults(viewer)
     names, why = [*faults, *catalog.tools], {}
     if search := search.strip():
-        why = {match.name: match.why for match in viewer.view.search(search, _MATCHES)}
+        why = {match.name: match.why for match in viewer.view.search(search, len(catalog.tools))}
         part = search.lower().replace(" ", "_")
         names = list(dict.fromkeys([*sorted((name for name in names if part in name.lower()), key=len), *why]))
     if value:
@@ -57,7 +62,7 @@ def tools(
 
     def row(name: str) -> dict[str, Any]:
         if name in faults:
-            return {"name": name, "description": faults[name].message, "marks": ["faulty"], "domain": []}
+            return {"name": name, "description": faults[name], "marks": ["faulty"], "domain": []}
         return _summary(viewer, catalog.tools[name]) | {"why": why.get(name)}
 
     names = [name for name in names if name in faults or name in catalog.tools]  # search may have seen a newer catalog
@@ -72,8 +77,8 @@ def tools(
 
 def tool(viewer: Viewer, name: str) -> dict[str, Any]:
     view = viewer.view
-    if fault := _faults(viewer).get(name):
-        return {"name": name, "fault": fault.message}
+    if fault := _faults(viewer).get(name) or _misnamed(viewer, name):
+        return {"name": name, "fault": fault}
     if not viewer.curates and name not in view.catalog.tools and name not in view.catalog.aliases:
         raise UnknownToolError(f"There is no tool named '{name[:100]}'.")  # the owner's view would tell of a fault
     found = view.tool(name)
@@ -98,6 +103,7 @@ def tool(viewer: Viewer, name: str) -> dict[str, Any]:
         | {
             "query": list(_highlighted(found.cypher_query or "")),
             "origin": found.origin,
+            "digest": found.digest,
             "obstacle": obstacle,
             "examples": found.examples,
             "settings": {key: config[key] for key in settings if key in config},
@@ -113,14 +119,32 @@ def suggest(viewer: Viewer, keys: list[Shared | Literal["tools"]], text: str = "
     """Names to complete a field with."""
     catalog = viewer.view.catalog
     names = {name for key in keys for name in (catalog.live if key == "tools" else _counts(catalog, key))}
+    if viewer.curates and "roles" in keys:
+        names |= viewer.registry.authoring.roles()
     text = text.lower()
     found = [name for name in names if text in name.lower()]
     return sorted(found, key=lambda name: (not name.lower().startswith(text), name))[:20]
 
 
-async def run(viewer: Viewer, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def match(viewer: Viewer, texts: _Texts) -> list[list[dict[str, Any]]]:
+    """For each text, the tools and data models that it names."""
+    return matches(viewer.view.catalog, texts)
+
+
+async def run(
+    viewer: Viewer, name: str, arguments: dict[str, Any], ask_first: bool = False, confirmation: str | None = None
+) -> dict[str, Any]:
+    """With `ask_first`, a write answers with a question, until it is called with that question's `confirmation`.
+
+    Without it the call just runs, as the same caller's would over MCP: a program has nobody to ask.
+    """
+    arguments = as_typed(arguments)
+    write = await run_in_threadpool(pending_write, viewer.identity, name, arguments) if ask_first else None
+    if write and not write.use(confirmation):
+        return {"question": write.question()}
     start = time.perf_counter()
-    return shown_result(await viewer.identity.view.arun(name, as_typed(arguments)), start)
+    result = await viewer.identity.view.arun(name, arguments)
+    return shown_result(result, start) | {"wrote": result.wrote or write is not None}
 
 
 def as_typed(values: dict[str, Any]) -> dict[str, Any]:
@@ -159,9 +183,17 @@ def inputs(viewer: Viewer, tool: Tool) -> dict[str, Any]:
     return {"parameters": parameters, "input_schema": viewer.view.input_schema(tool)}
 
 
-def _faults(viewer: Viewer) -> dict[str, Finding]:
+def _faults(viewer: Viewer) -> dict[str, str]:
     findings = viewer.view.catalog.findings if viewer.curates else ()
-    return {finding.tool: finding for finding in findings if finding.severity == "error"}
+    return {finding.tool: reworded(finding.message) for finding in findings if finding.severity == "error"}
+
+
+def _misnamed(viewer: Viewer, name: str) -> str | None:
+    catalog = viewer.view.catalog
+    if not viewer.curates or name in catalog.tools or name in catalog.aliases:
+        return None
+    key = viewer.registry.authoring.misnomer(name)
+    return key and f"Its query is under `{key}`, which nothing reads. Saving it puts the query where it belongs."
 
 
 def _counts(catalog: Catalog, key: str) -> Counter[str]:
@@ -202,4 +234,4 @@ def _highlighted(query: str) -> Iterator[tuple[str, str]]:
         yield "gap", query[end:]
 
 
-ACTIONS = (session, tools, tool, suggest, run)
+ACTIONS = (session, tools, tool, suggest, match, run)

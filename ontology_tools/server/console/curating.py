@@ -4,37 +4,51 @@ import datetime as dt
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ontology_tools.catalog.snapshot import Finding
+from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.execution.record import calls_log
+from ontology_tools.language.english import plural, slug, words
 from ontology_tools.operations.authoring import Start
+from ontology_tools.operations.merging import Side
+from ontology_tools.server.console import advice
 from ontology_tools.server.console.browsing import as_typed, inputs, shown_result
 from ontology_tools.server.console.pictures import cluster_colours
 from ontology_tools.server.console.viewer import Viewer
+from ontology_tools.syntax.tokens import quote_name
+
+if TYPE_CHECKING:
+    from ontology_tools.store.single_tool import Opened
 
 _LISTED = 100
-"""Of each kind of finding. The commands print them all."""
+"""Of each kind of finding, until `every` one is asked for."""
 _CHECKED_UNASKED = 200
 _NAMES_IN_GUIDE = 60
 
 
-def check(viewer: Viewer, name: str | None = None, whole: bool = False) -> dict[str, Any]:
+def check(viewer: Viewer, name: str | None = None, whole: bool = False, every: bool = False) -> dict[str, Any]:
     """Of one tool, or of all. Until `whole` is asked for, a large catalog gets only what reading it found."""
     catalog = viewer.view.catalog
     is_whole = name is not None or whole or len(catalog.tools) <= _CHECKED_UNASKED
     findings = viewer.registry.check(*[name] if name else []) if is_whole else catalog.findings
-    return _findings(findings) | {"whole": is_whole, "tools": len(catalog.tools)}
+    counts: Counter[str] = Counter()
+    listed = []
+    for tool, severity, message in findings:
+        counts[severity] += 1
+        if every or counts[severity] <= _LISTED:
+            said = advice.finding(severity, advice.reworded(message))
+            listed.append(said | {"tool": tool, "editable": _is_editable(catalog, tool)})
+    return {"findings": listed, "counts": counts, "whole": is_whole, "tools": len(catalog.tools)}
 
 
-def analyze(viewer: Viewer) -> dict[str, Any]:
-    catalog = viewer.view.catalog
+def analyze(viewer: Viewer, every: bool = False) -> dict[str, Any]:
+    catalog, most = viewer.view.catalog, None if every else _LISTED
     report = viewer.registry.analyze().as_dict()
     gaps: dict[str, list[dict[str, Any]]] = {}
     for gap in report["gaps"]:
-        gaps.setdefault(gap["kind"], []).append(gap | {"is_tool": gap["subject"] in catalog.tools})
+        offered = {"message": advice.reworded(gap["message"]), "draft": _tool_for(viewer, gap["kind"], gap["subject"])}
+        gaps.setdefault(gap["kind"], []).append(gap | offered | {"is_tool": gap["subject"] in catalog.tools})
     colours = cluster_colours(catalog)
     clusters = [
         {"name": name, "colour": colours[name], "size": len(tools), "tools": tools[:4]}
@@ -42,11 +56,18 @@ def analyze(viewer: Viewer) -> dict[str, Any]:
     ]
     return {
         "counts": {part: len(entries) for part, entries in report.items()},
-        "gaps": [{"kind": kind, "count": len(each), "listed": each[:_LISTED]} for kind, each in gaps.items()],
-        "clusters": clusters[:_LISTED],
-        "hubs": report["hubs"][:_LISTED],
-        "surprises": report["surprises"][:_LISTED],
+        "gaps": [{"kind": kind, "count": len(each), "listed": each[:most]} for kind, each in gaps.items()],
+        "clusters": clusters[:most],
+        "hubs": report["hubs"][:most],
+        "surprises": report["surprises"][:most],
     }
+
+
+def infer(viewer: Viewer) -> dict[str, int]:
+    """How many edges were `added`, `removed` and left `unchanged`."""
+    inference = viewer.registry.infer()
+    _record(viewer, "inferred", None)
+    return {outcome: len(edges) for outcome, edges in inference.as_dict().items()}
 
 
 def guide(viewer: Viewer) -> dict[str, Any]:
@@ -55,16 +76,36 @@ def guide(viewer: Viewer) -> dict[str, Any]:
 
 
 def open_tool(viewer: Viewer, name: str) -> dict[str, Any]:
-    opened = viewer.registry.authoring.open(name)
-    start = Start(opened.tool.name if opened.tool else name, opened.revision)
-    return {"config": opened.config, "start": start._asdict(), "origin": opened.origin, "rivals": opened.rivals}
+    return _shown(viewer.registry.authoring.open(name))
+
+
+def open_config(viewer: Viewer, config: dict[str, Any]) -> dict[str, Any]:
+    """A new tool that starts from these keys of a tool file."""
+    return {"config": viewer.registry.authoring.editable(config)}
+
+
+def open_saved(viewer: Viewer, config: dict[str, Any]) -> dict[str, Any] | None:
+    """The tool that a save of `config` made, if there was one and nobody has changed it since."""
+    opened = viewer.registry.authoring.saved_as(config)
+    return opened and _shown(opened)
 
 
 def review(viewer: Viewer, config: dict[str, Any]) -> dict[str, Any]:
     authoring = viewer.registry.authoring
     tool = authoring.drafted(config)
+    edited = authoring.editable(config)
+    findings = [
+        advice.finding(severity, advice.reworded(message), advice.fix_for(message, edited)) | {"tool": name}
+        for name, severity, message in authoring.review(tool)
+    ]
+    counts = Counter(each["severity"] for each in findings)
     obstacle = authoring.rehearsal_obstacle(tool)
-    return _findings(authoring.review(tool)) | inputs(viewer, tool) | {"obstacle": obstacle}
+    return {"findings": findings, "counts": counts, "obstacle": obstacle} | inputs(viewer, tool)
+
+
+def review_names(viewer: Viewer, config: dict[str, Any], start: Start | None) -> list[dict[str, Any]]:
+    authoring = viewer.registry.authoring
+    return list(advice.on_names(authoring, viewer.view.catalog, authoring.editable(config), start))
 
 
 def rehearse(
@@ -95,24 +136,64 @@ def save(
     return {"name": tool.name}
 
 
+def combine(
+    viewer: Viewer, start: Start, base: dict[str, Any], config: dict[str, Any], choices: dict[str, Side]
+) -> dict[str, Any]:
+    """Merge `config` with what others have saved since the tool was opened as `base`. Nothing is written.
+
+    `saved` is the tool as it is now, or None if it is gone.
+    """
+    authoring = viewer.registry.authoring
+    saved = authoring.successor(start, base)
+    if saved is None:
+        return {"saved": None}
+    merged = authoring.combined(base, config, saved, choices)
+    return {
+        "saved": _shown(saved),
+        "config": merged.config,
+        "conflicts": [each._asdict() for each in merged.conflicts],
+        "mine": [each._asdict() for each in merged.mine],
+        "theirs": [each._asdict() for each in merged.theirs],
+    }
+
+
+def dependents(viewer: Viewer, name: str) -> list[str]:
+    return viewer.registry.authoring.dependents(name)
+
+
 def delete(viewer: Viewer, start: Start) -> None:
     viewer.registry.authoring.delete(start)
     _record(viewer, "deleted", start.name)
 
 
-def _findings(findings: Sequence[Finding]) -> dict[str, Any]:
-    counts: Counter[str] = Counter()
-    listed = []
-    for finding in findings:
-        counts[finding.severity] += 1
-        if counts[finding.severity] <= _LISTED:
-            listed.append(finding._asdict())
-    return {"findings": listed, "counts": counts}
+def _shown(opened: "Opened") -> dict[str, Any]:
+    start = Start(opened.name, opened.revision, opened.node)
+    return {"config": opened.config, "start": start._asdict(), "origin": opened.origin, "rivals": opened.rivals}
 
 
-def _record(viewer: Viewer, outcome: str, name: str) -> None:
+def _is_editable(catalog: Catalog, name: str) -> bool:
+    return name not in catalog.tools or catalog.tools[name].origin is None
+
+
+def _tool_for(viewer: Viewer, gap: str, subject: str) -> dict[str, Any] | None:
+    """A first draft of a tool that would close the gap."""
+    if viewer.registry.authoring.reaches_catalog(subject):
+        return None
+    if gap == "unreached_class":
+        things, query = plural(words(subject)), f"MATCH (n:{quote_name(subject)})\nRETURN n"
+    elif gap == "unreached_relationship":
+        things, query = f"{words(subject)} links", f"MATCH (a)-[:{quote_name(subject)}]->(b)\nRETURN a, b"
+    else:
+        return None
+    return {"name": f"list_{slug(things)}"[:64], "description": f"Lists {things}.", "cypher_query": query}
+
+
+def _record(viewer: Viewer, outcome: str, name: str | None) -> None:
     now = dt.datetime.now(dt.UTC).isoformat(timespec="milliseconds")
     calls_log.info(json.dumps({"time": now, "caller": viewer.identity.subject, "tool": name, "outcome": outcome}))
 
 
-ACTIONS = (check, analyze, guide, open_tool, review, rehearse, save, delete)
+ACTIONS = (
+    *(check, analyze, infer, guide),
+    *(open_tool, open_config, open_saved, review, review_names, rehearse, save, combine, dependents, delete),
+)

@@ -10,6 +10,8 @@ NODE_HEIGHT = 32
 _LANE_HEIGHT, _ROW_GAP, _COLUMN_GAP, _PART_GAP, _MARGIN = 2, 16, 48, 36, 12
 _LEAST_WIDTH = 900
 _SWEEPS = 8
+_DEPTH = 72
+"""What a box takes up along the flow before a layout is turned. The greater, the shorter the arrows come out."""
 
 Point = tuple[int, int]
 Pair = tuple[int, int]
@@ -43,6 +45,21 @@ def lay_out(widths: list[int], arrows: list[Pair]) -> Layout:
         x += widths[box] + _ROW_GAP
     in_order = [corners[box] for box in range(len(widths))], [routes[number] for number in range(len(arrows))]
     return Layout(right + _MARGIN, max(bottom, 0) + _MARGIN, *in_order)
+
+
+def lay_out_downwards(width: int, boxes: int, arrows: list[Pair]) -> Layout:
+    """For a chain too long to fit from left to right: the same layout on its side, with boxes of one width."""
+    along, across = NODE_HEIGHT / _DEPTH, (width + _ROW_GAP) / (NODE_HEIGHT + _ROW_GAP)
+    flat = lay_out([_DEPTH] * boxes, arrows)
+
+    def turned(x: float, y: float) -> Point:
+        return round(_MARGIN + width / 2 + (y - _MARGIN - NODE_HEIGHT / 2) * across), round(x * along)
+
+    middles = [turned(x, y + NODE_HEIGHT / 2) for x, y in flat.corners]
+    corners = [(x - width // 2, y) for x, y in middles]
+    routes = [[turned(x, y) for x, y in route] for route in flat.routes]
+    right = max([x + width for x, _ in corners] + [x for route in routes for x, _ in route])
+    return Layout(right + _MARGIN, round(flat.width * along), corners, routes)
 
 
 def _reach(starts: list[int], onward: dict[int, list[int]]) -> list[int]:

@@ -11,8 +11,9 @@ from ontology_tools.catalog.tool import Derived, Tool
 from ontology_tools.discovery.links import dependencies, derived_edge
 from ontology_tools.discovery.planning import Plan
 from ontology_tools.errors import UnknownToolError
-from ontology_tools.server.console.layout import NODE_HEIGHT, lay_out
+from ontology_tools.server.console.layout import NODE_HEIGHT, lay_out, lay_out_downwards
 from ontology_tools.server.console.viewer import Viewer
+from ontology_tools.server.toolsets import plan_for_agent
 
 _MAX_TOOLS, _MAX_ARROWS, _MAX_WIDTH = 40, 100, 1800
 """More than this is drawn as clusters."""
@@ -65,16 +66,21 @@ def picture(
     return _overview(catalog)
 
 
-def plan(viewer: Viewer, goal: str, have: list[str]) -> dict[str, Any]:
-    found = viewer.view.plan(goal, have)
+def plan(viewer: Viewer, goal: str, have: list[str], room: int | None = None) -> dict[str, Any]:
+    """The plan that an agent gets. If its picture is wider than `room`, it runs from top to bottom instead."""
+    found = plan_for_agent(viewer.view, goal, have)
     catalog = viewer.view.catalog
     tools = {step.tool: catalog.resolve(step.tool) for step in found.steps}
     arrows = list(dict.fromkeys(_chain(catalog, found, tools)))
     nodes = [Box("tool", name) for name in tools]
     goal_node = Box("tool" if found.goal in tools else "data", found.goal)
-    drawn = _drawn(catalog, nodes, arrows, goal_node) if nodes and len(arrows) <= _MAX_ARROWS else None
-    descriptions = [tool.description for tool in tools.values()]
-    return found.as_dict() | {"cost": f"{found.cost:.12g}", "descriptions": descriptions, "picture": drawn}
+    drawn = _drawn(catalog, nodes, arrows, goal_node, room) if nodes and len(arrows) <= _MAX_ARROWS else None
+    return found.as_dict() | {
+        "cost": f"{found.cost:.12g}",
+        "descriptions": [tool.description for tool in tools.values()],
+        "obstacles": [viewer.view.host.obstacle(tool) for tool in tools.values()],
+        "picture": drawn,
+    }
 
 
 def _chain(catalog: Catalog, found: Plan, tools: Mapping[str, Tool]) -> Iterator[Arrow]:
@@ -207,17 +213,25 @@ def cluster_colours(catalog: Catalog) -> Mapping[str, int | None]:
     return {name: None if name == UNGROUPED else place for place, name in enumerate(names)}
 
 
-def _drawn(catalog: Catalog, first: list[Box], arrows: list[Arrow], focus: Box | None = None) -> dict[str, Any]:
+def _drawn(
+    catalog: Catalog, first: list[Box], arrows: list[Arrow], focus: Box | None = None, room: int | None = None
+) -> dict[str, Any]:
     nodes = list(dict.fromkeys([*first, *(node for arrow in arrows for node in (arrow.start, arrow.end))]))
     index = {node: place for place, node in enumerate(nodes)}
     labels = [f"{node.left_out:,} more" if node.kind == "more" else _shortened(node.name) for node in nodes]
     widths = [round(_cells(label) * _CELL_WIDTH) + _PADDING for label in labels]
-    layout = lay_out(widths, [(index[arrow.start], index[arrow.end]) for arrow in arrows])
+    pairs = [(index[arrow.start], index[arrow.end]) for arrow in arrows]
+    layout = lay_out(widths, pairs)
+    runs_down = room is not None and layout.width > room
+    if runs_down:
+        widths = [max(widths)] * len(nodes)
+        layout = lay_out_downwards(widths[0], len(nodes), pairs)
     cluster_of, colours = _cluster_of(catalog), cluster_colours(catalog)
     clusters = [cluster_of.get(node.name) if node.kind == "tool" else None for node in nodes]
     return {
         "width": layout.width,
         "height": layout.height,
+        "runs_down": runs_down,
         "nodes": [
             node._asdict()
             | {"label": label, "x": x, "y": y, "width": width, "height": NODE_HEIGHT, "focus": node == focus}

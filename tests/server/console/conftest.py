@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import asynccontextmanager
 
 import pytest
 
@@ -30,6 +31,18 @@ async def browser():
 
 @pytest.fixture
 async def page(browser):
+    async with _watched_page(browser) as page:
+        yield page
+
+
+@pytest.fixture
+async def other_page(browser):
+    async with _watched_page(browser) as page:
+        yield page
+
+
+@asynccontextmanager
+async def _watched_page(browser):
     """Fails its test if a script throws, or if the page breaks its own Content-Security-Policy."""
     page = await browser.new_page()
     page.set_default_timeout(PATIENCE * 1000)

@@ -46,6 +46,7 @@ def everything_told(console, who, **extra):
         ("tools", {"search": "find a secret tool"}),
         ("tools", {"by": "cluster", "value": "shop"}),
         ("suggest", {"keys": ["tools", "domain", "roles", "requires", "produces"]}),
+        ("match", {"texts": ["secet_a", "secet_c", "secet_data"]}),
         ("picture", {}),
         ("picture", {"data": "Item"}),
         ("picture", {"cluster": "shop"}),
@@ -73,6 +74,7 @@ def test_no_route_tells_of_a_forbidden_tool(console):
         ("picture", "data", {}),
         ("plan", "goal", {"have": []}),
         ("run", "name", {"arguments": {}}),
+        ("run", "name", {"arguments": {}, "ask_first": True}),
     ]:
         answers = {
             (answer.status_code, answer.text.replace(name, "NAME"))

@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
+from tests.server.console.driving import button, cells, field
 from tests.server.console.support import SAVE, token_file, token_of
 from tests.server.support import http, http_server, in_memory, over_http
 from tests.support.tools import SHOP
@@ -31,18 +32,6 @@ def save(server, start=None, arguments=None, **config):
     api(server, "save", config=config, start=start, arguments=arguments or {}, context={})
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def field(page, name):
-    return page.get_by_label(name, exact=True)
-
-
-def cells(page):
-    return page.get_by_role("region", name="Result").get_by_role("cell")
-
-
 async def tab_to(page, target):
     await expect(target).to_be_visible()
     for _ in range(40):
@@ -66,7 +55,7 @@ async def test_a_tool_is_written_by_keyboard_and_reaches_an_mcp_client(page, sho
         await keys.insert_text(text)
     parameter = page.get_by_role("group", name="Parameter limit")
     await expect(parameter).to_contain_text("Inferred")
-    await expect(parameter.get_by_label("Type", exact=True)).to_have_value("float")
+    await expect(parameter.get_by_label("Type", exact=True).locator(":checked")).to_have_text("Automatic: float")
     await tab_to(page, parameter.get_by_label("Meaning"))
     await keys.insert_text("In euros")
 
@@ -147,10 +136,9 @@ async def test_two_edits_are_combined_and_nothing_else_changes(page, shop):
 
     save(shop, opened["start"], **opened["config"], version="7")
     await button(page, "Save").click()
-    await expect(page.get_by_role("region", name="What they changed").get_by_role("cell")).to_have_text(
-        ["version", "7", "unchanged"]
-    )
+    await expect(field(page, "They changed").get_by_role("listitem")).to_have_text(["Version: now “7”"])
     await button(page, "Combine the two").click()
+    await expect(page.get_by_text("Combined.")).to_be_visible()
     await button(page, "Save").click()
     await button(page, "Run").click()
     await expect(cells(page)).to_have_text([str(BIG), "1.0"])

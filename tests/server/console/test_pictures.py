@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from ontology_tools.server.console.layout import NODE_HEIGHT, lay_out
+from ontology_tools.server.console.layout import NODE_HEIGHT, lay_out, lay_out_downwards
 from tests.server.console.support import Console
 from tests.support.tools import define
 
@@ -20,11 +20,14 @@ def arrows(picture):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_boxes_stay_apart_and_each_arrow_joins_its_own_two(seed):
+@pytest.mark.parametrize("runs_down", [False, True])
+def test_boxes_stay_apart_and_each_arrow_joins_its_own_two(seed, runs_down):
     chance = random.Random(seed)
     widths = [chance.randint(40, 230) for _ in range(30)]
     pairs = chance.sample(list(itertools.permutations(range(25), 2)), seed * 10)
-    layout = lay_out(widths, pairs)
+    if runs_down:
+        widths = widths[:1] * 30
+    layout = lay_out_downwards(widths[0], 30, pairs) if runs_down else lay_out(widths, pairs)
     boxes = [(x, y, x + width, y + NODE_HEIGHT) for (x, y), width in zip(layout.corners, widths, strict=True)]
 
     def touched(x, y):

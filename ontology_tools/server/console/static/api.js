@@ -3,10 +3,13 @@ import { askForToken } from "./signin.js";
 /** What the server said of this viewer, and `viewAs`: the roles that a curator is viewing as, or null. */
 export const session = { viewAs: JSON.parse(sessionStorage.getItem("viewAs")) };
 
+export const isCurating = () => session.curates && !session.viewAs;
+
+/** `isInDoubt` means that the request may have taken effect all the same. A fault has a `path`, and perhaps a `fix`. */
 export class Refusal extends Error {
-  constructor(message, status, path) {
+  constructor(message, details) {
     super(message);
-    Object.assign(this, { status, path });
+    Object.assign(this, details);
   }
 }
 
@@ -14,24 +17,33 @@ export class Refusal extends Error {
 const exactly = (_, value, context) =>
   typeof value === "number" && context && String(value) !== context.source ? JSON.rawJSON(context.source) : value;
 
+export const parseExactly = (json) => JSON.parse(json, exactly);
+
 /** Asks for a token when the server wants one, and then carries on, so an edit survives a token that expires. */
 export async function api(action, body = {}) {
   const token = sessionStorage.getItem("token");
+  const { status, answer } = await post(action, body, token).catch(() => {
+    throw new Refusal("No answer came from the server. Check that it is still running.", { isInDoubt: true });
+  });
+  if (status === 200 && answer !== undefined) return answer;
+  const problem = answer?.error?.message ?? answer?.error ?? `The server failed (${status}). Its log says why.`;
+  if (status === 401) {
+    await askForToken(token && problem);
+    return api(action, body);
+  }
+  const isRefused = status >= 400 && status < 500;
+  const isInDoubt = answer?.in_doubt ?? !isRefused;
+  throw new Refusal(problem, { status, path: answer?.path, fix: answer?.fix, isInDoubt });
+}
+
+async function post(action, body, token) {
   const response = await fetch(`console/api/${action}`, {
     method: "POST",
     headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
     body: JSON.stringify({ view_as: session.viewAs, ...body }),
-  }).catch(() => {
-    throw new Refusal("The server cannot be reached. Check that it is still running.");
   });
   const isJson = response.headers.get("Content-Type") === "application/json";
-  const answer = isJson ? JSON.parse(await response.text(), exactly) : null;
-  if (response.ok && isJson) return answer;
-  const problem =
-    answer?.error?.message ?? answer?.error ?? `The server failed (${response.status}). Its log says why.`;
-  if (response.status !== 401) throw new Refusal(problem, response.status, answer?.path);
-  await askForToken(token && problem);
-  return api(action, body);
+  return { status: response.status, answer: isJson ? parseExactly(await response.text()) : undefined };
 }
 
 export function viewAs(roles) {

@@ -1,7 +1,7 @@
-import { api, session, viewAs } from "./api.js";
+import { api, isCurating, session, viewAs } from "./api.js";
 import { fill, h, href, icon } from "./dom.js";
 import { editorPage } from "./editor/page.js";
-import { currentAddress, mayLeave, onNavigation } from "./navigation.js";
+import { currentAddress, goToPlace, hasUnsavedWork, mayLeave, onNavigation } from "./navigation.js";
 import { checksPage } from "./pages/checks.js";
 import { insightsPage } from "./pages/insights.js";
 import { mapPage } from "./pages/map.js";
@@ -25,7 +25,7 @@ const main = document.getElementById("main");
 const root = document.documentElement;
 let latest = null;
 
-const isAllowed = (page) => !page.forCurators || (session.curates && !session.viewAs);
+const isAllowed = (page) => !page.forCurators || isCurating();
 
 async function show({ moveFocus = true } = {}) {
   const mine = (latest = currentAddress());
@@ -41,14 +41,27 @@ async function show({ moveFocus = true } = {}) {
   document.title = `${heading.textContent} · ontology-tools`;
   heading.tabIndex = -1;
   if (moveFocus) heading.focus();
-  scrollTo(0, 0);
+  goToPlace(main, moveFocus);
+}
+
+async function learnWhoIsLooking() {
+  Object.assign(session, await api("session", { view_as: null }));
+  if (!session.curates) viewAs(null);
+  const { page } = currentAddress();
+  drawBar(PAGES.get(page)?.under ?? page);
+}
+
+/** A token can run out in the middle of a page, and the next one may be someone else's. */
+async function afterSignIn() {
+  if (!session.authenticates) return; // it is the first, and the page that asked for it is still to be shown
+  const before = session.subject;
+  await learnWhoIsLooking().catch(() => null);
+  if (session.subject !== before && !hasUnsavedWork()) show({ moveFocus: false });
 }
 
 async function contentOf({ page: name, query }) {
-  Object.assign(session, await api("session", { view_as: null }));
-  if (!session.curates) viewAs(null);
+  await learnWhoIsLooking();
   const page = PAGES.get(name);
-  drawBar(page?.under ?? name);
   if (!page) throw new Error("There is no such page.");
   if (isAllowed(page)) return page.show(query);
   const why = session.viewAs
@@ -80,7 +93,10 @@ function drawBar(current) {
       "div.row",
       session.curates && rolePicker(),
       h("button.button.quiet", { "aria-label": "Switch between light and dark", onclick: switchTheme }, icon("theme")),
-      session.authenticates && [h("span.muted", session.subject), button("Sign out", signOut)],
+      session.authenticates && [
+        h("span.muted.subject", { title: session.subject }, session.subject),
+        button("Sign out", signOut),
+      ],
     ),
   );
   if (focused) document.getElementById(focused)?.focus();
@@ -117,5 +133,6 @@ addEventListener("keydown", (event) => {
 });
 
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
+addEventListener("signin", afterSignIn);
 onNavigation(show);
 show({ moveFocus: false });

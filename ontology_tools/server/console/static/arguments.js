@@ -6,11 +6,15 @@ import { checkbox, chips, field } from "./fields.js";
 const TYPES = { string: "text", integer: "whole number", boolean: "yes or no", array: "list", object: "JSON object" };
 const FORMATS = { date: "date", "date-time": "date and time, like 2025-09-04T14:30:00Z" };
 
-/** The fields keep `values` up to date. What is left empty is left out. */
-export function argumentFields({ properties, required }, values) {
+/** The fields keep `values` up to date, and then call `onchange`. What is left empty is left out. */
+export function argumentFields({ properties, required }, values, onchange) {
   for (const name of Object.keys(values)) if (!Object.hasOwn(properties, name)) delete values[name];
   return Object.entries(properties).map(([name, schema]) => {
-    const set = (value) => (value === undefined || value?.length === 0 ? delete values[name] : (values[name] = value));
+    const set = (value) => {
+      if (value === undefined || value?.length === 0) delete values[name];
+      else values[name] = value;
+      onchange();
+    };
     const label = [h("code", name), !required.includes(name) && h("span.muted", " optional")];
     const hint = [schema.description, kindOf(schema)].filter(Boolean).join(" · ");
     if (!schema.items?.enum) return field(label, control(schema, values[name], set), hint);

@@ -4,6 +4,7 @@ import { count, h, href, icon, svg } from "./dom.js";
 
 const COLOURS = 10;
 const LEAST_SCALE = 0.7;
+const COMFORTABLE_SCALE = 0.85;
 const VERBS = { requires: "is needed by", produces: "produces", depends_on: "runs before" };
 
 export const colourClass = (colour) => (colour == null ? "uncoloured" : `colour${colour % COLOURS}`);
@@ -11,10 +12,14 @@ export const colourClass = (colour) => (colour == null ? "uncoloured" : `colour$
 export const clusterLink = ({ name, colour }) =>
   h("a.key", { href: href("map", { cluster: name }), class: colourClass(colour) }, h("i.dot"), name);
 
+/** The widest picture that is still easy to read once it is fitted to the page. */
+export const roomForPicture = () => Math.round(Math.min(innerWidth - 70, 1250) / COMFORTABLE_SCALE);
+
 /** `addressOf` gives the page that a tool or a data model leads to. */
 export function flowPicture(picture, addressOf) {
-  const arrows = picture.arrows.map((arrow) => drawArrow(arrow, picture.nodes));
-  const inReadingOrder = picture.nodes.map((node, place) => [node, place]).sort(([a], [b]) => a.x - b.x || a.y - b.y);
+  const arrows = picture.arrows.map((arrow) => drawArrow(arrow, picture));
+  const flow = ([a], [b]) => (picture.runs_down ? a.y - b.y || a.x - b.x : a.x - b.x || a.y - b.y);
+  const inReadingOrder = picture.nodes.map((node, place) => [node, place]).sort(flow);
   const boxes = inReadingOrder.map(([node, place]) => {
     const own = arrows.filter((_, number) =>
       [picture.arrows[number].start, picture.arrows[number].end].includes(place),
@@ -59,9 +64,10 @@ function drawBox({ kind, name, label, x, y, width, height, colour, focus }, attr
   );
 }
 
-function drawArrow({ start, end, key, points, derived }, nodes) {
+function drawArrow({ start, end, key, points, derived }, { nodes, runs_down: runsDown }) {
   const curves = points.slice(1).map(([x, y], place) => {
     const [fromX, fromY] = points[place];
+    if (runsDown) return `C${fromX} ${(fromY + y) / 2} ${x} ${(fromY + y) / 2} ${x} ${y}`;
     return `C${(fromX + x) / 2} ${fromY} ${(fromX + x) / 2} ${y} ${x} ${y}`;
   });
   const meaning = `${nodes[start].label} ${VERBS[key]} ${nodes[end].label}${derived ? ` (derived: ${derived})` : ""}`;
@@ -102,7 +108,7 @@ export function clusterPicture({ overview, links }) {
   return frame(size, [lines, bubbles], key);
 }
 
-/** Fits the drawing to the page, as far as its text stays legible. Beyond that it scrolls. */
+/** Fits the drawing to the page, as far as its text stays legible. Beyond that it scrolls, from its focus. */
 function frame({ width, height }, content, key) {
   const drawing = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "Tool graph" }, content);
   const canvas = h("div.canvas", drawing);
@@ -115,6 +121,8 @@ function frame({ width, height }, content, key) {
   const fitting = new ResizeObserver(([{ contentRect }]) => {
     zoom(Math.min(1.1, Math.max(LEAST_SCALE, contentRect.width / width)));
     fitting.disconnect();
+    const focus = drawing.querySelector(".focus")?.getBBox();
+    if (focus) canvas.scrollLeft = (focus.x + focus.width / 2) * scale - contentRect.width / 2;
   });
   fitting.observe(canvas);
   const control = (label, symbol, factor) =>

@@ -1,7 +1,44 @@
-import { count, h, text } from "./dom.js";
-import { confidence, facts, notice, table } from "./widgets.js";
+import { count, fill, h, text } from "./dom.js";
+import { confidence, facts, notice, spinner, table } from "./widgets.js";
 
 const PROVENANCE = { tool: "Tool", version: "Version", hash: "Definition", origin: "File", graph: "Graph" };
+
+/**
+ * Where the answer to a form goes. `submit` is disabled while one is awaited.
+ * The form calls `nowAsked` on each change, and an answer to anything else is then marked with the words `outdated`.
+ */
+export function resultPane(submit, outdated) {
+  const content = h("div.stack.answer");
+  const mark = notice("warning", outdated);
+  const element = h("div.stack.result", { hidden: true }, mark, content);
+  let [asked, answered] = [null, null];
+
+  function markIfOutdated() {
+    mark.hidden = asked === answered;
+    content.classList.toggle("outdated", !mark.hidden);
+  }
+
+  return {
+    element,
+    nowAsked(inputs) {
+      asked = JSON.stringify(inputs);
+      markIfOutdated();
+    },
+    /** `work` gives what to show, or nothing. It may call its argument to say what it is waiting for. */
+    async show(label, work) {
+      if (submit.ariaDisabled === "true") return;
+      const waitingFor = (what) => fill(content, what && spinner(what));
+      submit.ariaDisabled = "true";
+      element.hidden = false;
+      answered = asked;
+      markIfOutdated();
+      waitingFor(label);
+      fill(content, await work(waitingFor).catch((error) => notice("error", error.message)));
+      element.hidden = !content.hasChildNodes();
+      submit.ariaDisabled = "false";
+    },
+  };
+}
 
 export function resultView(result) {
   const { rows, columns, provenance } = result;
@@ -19,7 +56,7 @@ export function resultView(result) {
     ),
     result.rolled_back && notice("good", "This was a trial. Its changes were rolled back."),
     result.notes?.map((note) => notice("note", note)),
-    result.truncated && notice("warning", "The result was cut at the limit. Narrow the request to see the rest."),
+    result.truncated && notice("warning", `The result was cut at the limit. ${adviceOnCut(result)}`),
     rows.length ? table("Result", columns, cells) : h("p.muted", result.text),
     h("details", h("summary", "What the agent reads"), h("pre.code", { tabindex: 0 }, result.text)),
     h(
@@ -28,6 +65,11 @@ export function resultView(result) {
       facts(sources.map(([key, value]) => [PROVENANCE[key] ?? key, h("code", text(value))])),
     ),
   ];
+}
+
+function adviceOnCut({ wrote, rolled_back: wasRolledBack }) {
+  if (wrote) return "The whole write was applied, so do not run it again to see the rest.";
+  return wasRolledBack ? "A real call would still apply the whole write." : "Narrow the request to see the rest.";
 }
 
 function cell(value) {

@@ -12,6 +12,7 @@ export function askForToken(problem) {
       dialog.remove();
       asking = null;
       resolve();
+      dispatchEvent(new Event("signin"));
     };
     const dialog = h(
       "dialog",

@@ -19,8 +19,8 @@ export const confidence = (name) => badge(...CONFIDENCE[name]);
 export const toolLink = (name) => h("a.name", { href: href("tool", { name }) }, name);
 export const spinner = (label) => h("p.spinner", { role: "status" }, `${label}…`);
 
-export const button = (label, onclick, { kind, symbol } = {}) =>
-  h("button.button", { type: "button", class: kind, onclick }, symbol && icon(symbol), label);
+export const button = (label, onclick, { kind, symbol, autofocus } = {}) =>
+  h("button.button", { type: "button", class: kind, onclick, autofocus }, symbol && icon(symbol), label);
 
 export const linkButton = (label, address, { kind, symbol } = {}) =>
   h("a.button", { href: address, class: kind }, symbol && icon(symbol), label);
@@ -85,8 +85,19 @@ export const findingList = (findings) =>
     ? findings.map((finding) => notice(finding.severity, finding.message))
     : notice("good", "No problems found.");
 
-export const leftOut = (total, shown, command) =>
-  total > shown && h("p.muted", `${count(total - shown, "other")} not shown. `, h("code", command), " lists them all.");
+export const leftOut = (total, shown, showAll) =>
+  total > shown &&
+  h("div.row", h("span.muted", `${count(total - shown, "other")} not shown.`), button("Show all", showAll));
+
+/** A sentence to append, with a link for each name. */
+export const didYouMean = (names, addressOf) =>
+  names.length > 0 &&
+  h(
+    "span",
+    " Did you mean ",
+    names.map((name, place) => [place > 0 && " or ", h("a.name", { href: addressOf(name) }, name)]),
+    "?",
+  );
 
 /** Shows a spinner in `place`, then what `work` gives, or why it failed. Of several at once, the last one started wins. */
 export function awaiting(place, label, work) {
@@ -96,23 +107,6 @@ export function awaiting(place, label, work) {
     .catch((error) => notice("error", error.message))
     .then((content) => place.contains(waiting) && fill(place, content));
   return place;
-}
-
-export function confirmed(title, explanation, action) {
-  return new Promise((resolve) => {
-    const onclose = () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    };
-    const choices = [
-      button("Cancel", () => dialog.close()),
-      button(action, () => dialog.close("yes"), { kind: "danger" }),
-    ];
-    const content = h("div.stack", h("h2", title), h("p.muted", explanation), h("div.row.end", choices));
-    const dialog = h("dialog", { "aria-label": title, onclose }, content);
-    document.body.append(dialog);
-    dialog.showModal();
-  });
 }
 
 export function toast(message) {

@@ -1,5 +1,7 @@
 // What the console calls the keys of a tool file.
 
+import { count, text } from "./dom.js";
+
 export const EDGES = {
   requires: {
     label: "Needs",
@@ -19,6 +21,7 @@ export const EDGES = {
 
 export const SETTINGS = {
   endpoint: { label: "Handler", hint: "In place of a query: the name of a function that the host provides." },
+  builtin: { label: "Built-in", hint: "In place of a query: the name of something that the server does itself." },
   version: { label: "Version" },
   aliases: { label: "Other names", hint: "After a rename, add the old name so that calls to it still work." },
   timeout: { label: "Time limit", unit: " s", hint: "In seconds." },
@@ -27,6 +30,55 @@ export const SETTINGS = {
   cost_per_call: { label: "Cost", hint: "Plans prefer cheaper tools. It is 1 if left empty." },
   latency_ms: { label: "Usual time", unit: " ms", hint: "In milliseconds." },
 };
+
+const OTHER_LABELS = {
+  name: "Name",
+  description: "Description",
+  cypher_query: "Query",
+  writes: "It changes data",
+  deprecated: "Deprecated",
+  examples: "Example requests",
+  tests: "Tests",
+  parameters: "Parameters",
+  type: "Type",
+  required: "Required",
+  default: "Default",
+  enum: "Allowed values",
+  minimum: "Minimum",
+  maximum: "Maximum",
+  pattern: "Pattern",
+  items: "Type of items",
+  bind: "Filled from the caller’s",
+  embed: "Turn the agent’s text into a vector",
+};
+const LABELS = new Map([
+  ...Object.entries({ ...EDGES, ...SETTINGS }).map(([key, { label }]) => [key, label]),
+  ...Object.entries(OTHER_LABELS),
+]);
+
+/** Of a tool's key or a parameter's. One that has no label goes by its own name. */
+export const labelOf = (key) => LABELS.get(key) ?? key;
+
+/** The server's messages put keys between backticks. */
+export const withLabels = (message) =>
+  message.replace(/`(\w+)`/g, (written, key) => (LABELS.has(key) ? `“${LABELS.get(key)}”` : written));
+
+/** A test that is faulty may have any shape, and is then shown as it is written. */
+export function testInWords(test) {
+  const pairs = (values, owner) =>
+    Object.entries(values ?? {}).map(([key, value]) => `${owner}${key} = ${text(value)}`);
+  const expected = expectationOf(test ?? {});
+  if (!expected) return text(test);
+  const given = [...pairs(test.arguments, ""), ...pairs(test.context, "the caller’s ")];
+  return given.length ? `With ${given.join(", ")}, it ${expected}` : `It ${expected}`;
+}
+
+function expectationOf({ min_rows: least, rows, error }) {
+  if (least != null) return `gives at least ${count(least, "row")}`;
+  if (Array.isArray(rows)) return rows.length ? `gives exactly ${rows.map(text).join(", ")}` : "gives no rows";
+  if (error != null) return error === true ? "fails" : `fails with the words “${text(error)}”`;
+  return null;
+}
 
 /** Where a parameter's type came from, as the arguments of a badge. */
 export const SOURCES = {

@@ -1,86 +1,64 @@
 import { api } from "../api.js";
-import { fill, h, newId, text } from "../dom.js";
+import { fill, h, newId } from "../dom.js";
 import { checkbox, field } from "../fields.js";
 import { awaiting, button, card } from "../widgets.js";
-import { EDGES, SETTINGS } from "../words.js";
+import { EDGES, SETTINGS, labelOf, testInWords } from "../words.js";
 import { controlsFor } from "./draft.js";
 import { parameterEditor } from "./parameters.js";
 
 const EXAMPLE = "MATCH (c:Customer {name: $name})-[:PLACED]->(o:Order)\nRETURN o.order_id AS order_id";
+const CODE = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
 
 /** The fields that edit `config`. */
 export function toolForm(config, onchange) {
   const edit = controlsFor(config, () => {
-    parameters.showAdder();
+    showKind();
     onchange();
   });
   const parameters = parameterEditor(config, onchange);
-  const edge = (key) => {
-    const { label, hint, toTools, suggest = [toTools ? "tools" : key] } = EDGES[key];
-    return field(label, edit.list(key, { suggest }), hint);
-  };
-  const setting = ([key, { label, hint }]) => field(label, key === "aliases" ? edit.list(key) : edit.text(key), hint);
-  const code = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
-  const tests = h("div.stack.close");
+  const tests = testList(config, edit);
+  const textField = (key, selector, attributes, hint) =>
+    field(labelOf(key), edit.text(key, selector, attributes), hint);
+  const query = textField("cypher_query", "textarea.code.query", { ...CODE, rows: 6, placeholder: EXAMPLE });
+  const writes = writesFlag(config, edit);
+  const others = h("div.stack");
+  const setting = (key) => field(labelOf(key), key === "aliases" ? edit.list(key) : edit.text(key), SETTINGS[key].hint);
+  const edge = (key) => edgeField(edit, key);
+  const allBut = (table, left) => Object.keys(table).filter((key) => key !== left);
   const element = h(
     "div.stack",
     card(
       "What it does",
-      field(
-        "Name",
-        edit.text("name", "input.code", { ...code, placeholder: "orders_of_customer" }),
-        "Letters, digits, _ and -.",
-      ),
-      field(
-        "Description",
-        edit.text("description", "textarea", { rows: 2 }),
-        "The agent reads this to decide when to use the tool.",
-      ),
-      field("Query", edit.text("cypher_query", "textarea.code.query", { ...code, rows: 6, placeholder: EXAMPLE })),
-      edit.flag("writes", ["It changes data ", h("code.muted", "writes: true")]),
+      textField("name", "input.code", { ...CODE, placeholder: "orders_of_customer" }, "Letters, digits, _ and -."),
+      textField("description", "textarea", { rows: 2 }, "The agent reads this to decide when to use the tool."),
+      "builtin" in config && setting("builtin"),
+      query,
+      others,
+      writes.element,
       dataGuide(),
     ),
     card("Parameters", parameters.element),
-    card("Who may use it", access(config, edit, edge)),
+    card("Who may use it", access(config, edit)),
+    card("Tests", tests.element),
     folded(
       "Connections",
       "Help agents find it and plan with it",
-      h(
-        "div.grid",
-        Object.keys(EDGES)
-          .filter((key) => key !== "roles")
-          .map(edge),
-      ),
+      h("div.grid", allBut(EDGES, "roles").map(edge)),
     ),
     folded(
       "More",
-      "Examples, tests, limits and versions",
-      field("Example requests", edit.list("examples"), "What a user might ask. Search matches these too."),
-      h("div.grid", Object.entries(SETTINGS).map(setting)),
+      "Examples, limits and versions",
+      field(labelOf("examples"), edit.list("examples"), "What a user might ask. Search matches these too."),
+      h("div.grid", allBut(SETTINGS, "builtin").map(setting)),
       edit.flag("deprecated", "Deprecated: it still runs by name, but agents are not offered it"),
-      h("h3", "Tests"),
-      tests,
     ),
   );
+  fill(others, edit.others("parameters", "tests", "writes", "restricted"));
 
-  const allTests = () => [config.tests ?? []].flat();
-  function setTests(changed) {
-    edit.set("tests", changed);
-    drawTests();
-  }
-
-  function drawTests() {
-    const row = (test, place) =>
-      h(
-        "div.test",
-        h("code", text(test)),
-        button("Remove", () => setTests(allTests().toSpliced(place, 1)), { kind: "quiet" }),
-      );
-    fill(
-      tests,
-      allTests().map(row),
-      h("p.hint", "Tests run before every save. After a trial, choose “Keep as a test”."),
-    );
+  function showKind() {
+    query.hidden = Boolean(config.builtin && !config.cypher_query) && !query.contains(document.activeElement);
+    parameters.showAdder();
+    writes.show();
   }
 
   /** The control that a fault's path leads to, if the form has one. */
@@ -92,27 +70,67 @@ export function toolForm(config, onchange) {
     return found.find((each) => each.dataset.key === (within === element ? key : (inner ?? "type")));
   }
 
-  drawTests();
-  return { element, parameters, controlAt, addTest: (test) => setTests([...allTests(), test]) };
+  showKind();
+  return { element, parameters, controlAt, addTest: tests.add };
 }
 
 const folded = (title, summary, ...content) =>
   h("details.card", h("summary", h("h2", title), h("span.muted", summary)), h("div.stack", content));
 
-function access(config, edit, edge) {
+function edgeField(edit, key) {
+  const { label, hint, toTools, suggest = [toTools ? "tools" : key] } = EDGES[key];
+  return field(label, edit.list(key, { suggest }), hint);
+}
+
+/** We cannot see into a handler, so it counts as a write unless its tool says that it is none. */
+function writesFlag(config, edit) {
+  const unticked = () => (config.endpoint ? false : undefined);
+  const onchange = (isOn) => edit.set("writes", isOn || unticked());
+  const element = checkbox(labelOf("writes"), false, onchange, { "data-key": "writes" });
+  const show = () => (element.control.checked = config.endpoint ? config.writes !== false : config.writes === true);
+  return { element, show };
+}
+
+function access(config, edit) {
   const isRestricted = Boolean(config.restricted || config.roles?.length);
-  const roles = h("div", isRestricted && edge("roles"));
+  const roles = edgeField(edit, "roles");
+  let setAside;
   const choose = (restricted) => () => {
-    edit.set("roles", undefined);
+    if (!restricted) setAside = config.roles;
+    edit.set("roles", restricted ? setAside : undefined);
     edit.set("restricted", restricted || undefined);
-    fill(roles, restricted && edge("roles"));
+    roles.hidden = !restricted;
   };
   const radio = { type: "radio", name: newId() };
   const choices = [
     checkbox("Everyone", !isRestricted, choose(false), radio),
     checkbox("Only some roles", isRestricted, choose(true), radio),
   ];
+  roles.hidden = !isRestricted;
   return [h("div.row.wide", { role: "radiogroup", "aria-label": "Who may use it" }, choices), roles];
+}
+
+function testList(config, edit) {
+  const element = h("div.stack.close");
+  const all = () => config.tests ?? [];
+
+  function set(tests) {
+    edit.set("tests", tests);
+    draw();
+  }
+
+  function draw() {
+    const row = (test, place) =>
+      h(
+        "div.test",
+        h("span", h("strong", `Test ${place + 1}. `), testInWords(test)),
+        button("Remove", () => set(all().toSpliced(place, 1)), { kind: "quiet" }),
+      );
+    fill(element, all().map(row), h("p.hint", "Tests run before every save. After a trial, choose “Keep as a test”."));
+  }
+
+  draw();
+  return { element, add: (test) => set([...all(), test]) };
 }
 
 function dataGuide() {

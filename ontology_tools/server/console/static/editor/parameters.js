@@ -1,96 +1,54 @@
-// One row for each parameter. An inferred one joins the config, and so is declared, once someone changes it.
+// One row for each parameter. An inferred one joins the config once someone changes it, with only what they changed.
 
 import { fill, h, text } from "../dom.js";
 import { checkbox, field } from "../fields.js";
 import { badge, button } from "../widgets.js";
-import { SOURCES } from "../words.js";
+import { SOURCES, labelOf } from "../words.js";
 import { controlsFor } from "./draft.js";
 
 const TYPES = ["string", "integer", "float", "boolean", "date", "datetime", "list", "map"];
-const LIMITS = ["default", "enum", "minimum", "maximum", "pattern", "bind", "embed"];
+const ALWAYS_IN_SIGHT = ["name", "type", "description", "required", "items"];
 
 export function parameterEditor(config, onchange) {
   const list = h("div.parameters");
-  const rows = new Map();
   const hint = h(
     "p.muted",
     "Write ",
     h("code", "$name"),
     " in the query wherever the agent should give a value. It appears here.",
   );
-  let inferred = new Map();
+  /** By declaration. That of an inferred parameter has only a name, and is not in the config. */
+  const rows = new Map();
+  /** By name: the parameters as the server last saw them. */
+  let found = new Map();
 
   function draw() {
     const declared = new Set(config.parameters.map((each) => each.name));
-    const wanted = [...config.parameters, ...[...inferred.values()].filter((each) => !declared.has(each.name))];
-    for (const [declaration, element] of rows) {
-      if (wanted.includes(declaration)) continue;
-      element.remove();
-      rows.delete(declaration);
-    }
+    const inferred = [...found.keys()].filter((name) => !declared.has(name));
+    const shownAs = (name) => [...rows.keys()].find((each) => each.name === name) ?? { name };
+    const wanted = [...config.parameters, ...inferred.map(shownAs)];
+    for (const declaration of rows.keys()) if (!wanted.includes(declaration)) drop(declaration);
     // Rows stay in place, so that none loses the focus.
-    for (const each of wanted) if (!rows.has(each)) list.append(rows.set(each, row(each)).get(each));
+    for (const declaration of wanted) {
+      if (!rows.has(declaration)) {
+        rows.set(declaration, parameterRow(config, declaration, onchange, () => reset(declaration)));
+        list.append(rows.get(declaration).element);
+      }
+      rows.get(declaration).show(found.get(declaration.name));
+    }
     hint.hidden = rows.size > 0;
   }
 
-  function row(declaration) {
-    const status = h("span.contents", declaration.source && badge(...SOURCES[declaration.source]));
-    const reset = button(
-      "Reset",
-      () => {
-        config.parameters = config.parameters.filter((each) => each !== declaration);
-        inferred.clear();
-        draw();
-        onchange();
-      },
-      { kind: "quiet" },
-    );
-    reset.title = "Forget what was declared. If the query uses it, it is inferred again.";
-    reset.hidden = Boolean(declaration.source);
-    const edit = controlsFor(declaration, (key) => {
-      if (!config.parameters.includes(declaration)) config.parameters.push(declaration);
-      delete declaration.source;
-      fill(status);
-      reset.hidden = false;
-      if (key === "default") showNeed();
-      onchange();
-    });
-    const need = checkbox("Required", true, (isOn) => edit.set("required", isOn ? undefined : false));
-    const showNeed = () => {
-      const hasDefault = declaration.default != null;
-      Object.assign(need.control, { disabled: hasDefault, checked: !hasDefault && declaration.required !== false });
-    };
-    showNeed();
-    return h(
-      "fieldset.parameter",
-      { "aria-label": `Parameter ${text(declaration.name)}` },
-      h(
-        "div.row.apart",
-        h("div.row", h("span.name", `$${text(declaration.name) ?? ""}`), status),
-        h("div.row", need, reset),
-      ),
-      h(
-        "div.type-and-meaning",
-        field("Type", edit.choice("type", TYPES, "Automatic")),
-        field("Meaning", edit.text("description")),
-      ),
-      h(
-        "details",
-        { open: LIMITS.some((key) => declaration[key] != null) },
-        h("summary", "Default and limits"),
-        h(
-          "div.grid",
-          field("Default", edit.text("default")),
-          field("Allowed values", edit.list("enum")),
-          field("Minimum", edit.text("minimum")),
-          field("Maximum", edit.text("maximum")),
-          field("Pattern", edit.text("pattern"), "A regular expression that text must match."),
-          field("Type of items", edit.choice("items", TYPES, "Any"), "For a list."),
-          field("Filled from the caller’s", edit.text("bind"), "A claim such as sub. The agent cannot see or set it."),
-          edit.flag("embed", "Turn the agent’s text into a vector"),
-        ),
-      ),
-    );
+  function drop(declaration) {
+    rows.get(declaration).element.remove();
+    rows.delete(declaration);
+  }
+
+  function reset(declaration) {
+    config.parameters = config.parameters.filter((each) => each !== declaration);
+    found.delete(declaration.name);
+    draw();
+    onchange();
   }
 
   // A handler has no query to find its parameters in.
@@ -106,27 +64,77 @@ export function parameterEditor(config, onchange) {
       onchange();
     }),
   );
-  const showAdder = () => (adder.hidden = !config.endpoint);
 
-  showAdder();
   draw();
   return {
     element: [hint, list, adder],
-    rowOf: (place) => rows.get(config.parameters[place]),
-    showAdder,
+    /** A fault's path has either the place of a parameter, or its name. */
+    rowOf: (key) => rows.get(config.parameters.find((each, place) => key === place || key === each.name))?.element,
+    showAdder: () => (adder.hidden = !config.endpoint),
     /** Takes the parameters that the server found. */
-    update(found) {
-      const fresh = found
-        .filter(({ source }) => source !== "declared")
-        .map(({ name, type, items, required, source }) => ({
-          name,
-          type,
-          items,
-          required: required && undefined,
-          source,
-        }));
-      inferred = new Map(fresh.map((each) => [JSON.stringify(each), inferred.get(JSON.stringify(each)) ?? each]));
+    update(parameters) {
+      found = new Map(parameters.map((each) => [each.name, each]));
       draw();
     },
   };
+}
+
+function parameterRow(config, declaration, onchange, onreset) {
+  let found;
+  const isDeclared = () => config.parameters.includes(declaration);
+  const edit = controlsFor(declaration, (key) => {
+    if (!isDeclared()) {
+      if (key !== "required" && found?.required === false) declaration.required = false;
+      config.parameters.push(declaration);
+    }
+    if (declaration.bind) delete declaration.required; // a bound value is never optional
+    show(found);
+    onchange();
+  });
+  const status = h("span.contents");
+  const type = edit.choice("type", TYPES, "Automatic");
+  const need = checkbox(labelOf("required"), true, (isOn) => edit.set("required", isOn ? undefined : false));
+  const reset = button("Reset", onreset, { kind: "quiet" });
+  reset.title = "Forget what was declared. If the query uses it, it is inferred again.";
+
+  function show(parameter) {
+    found = parameter;
+    const isAutomatic = Boolean(found && !declaration.type);
+    const hasDefault = declaration.default != null;
+    const isRequired = isDeclared() ? declaration.required !== false : found?.required !== false;
+    fill(status, isAutomatic && found.source in SOURCES && badge(...SOURCES[found.source]));
+    type.options[0].textContent = isAutomatic ? `Automatic: ${found.type}` : "Automatic";
+    Object.assign(need.control, { disabled: hasDefault, checked: isRequired && !hasDefault });
+    reset.hidden = !isDeclared();
+  }
+
+  const textField = (key, hint) => field(labelOf(key), edit.text(key), hint);
+  const element = h(
+    "fieldset.parameter",
+    { "aria-label": `Parameter ${text(declaration.name)}` },
+    h(
+      "div.row.apart",
+      h("div.row", h("span.name", `$${text(declaration.name) ?? ""}`), status),
+      h("div.row", need, reset),
+    ),
+    h("div.type-and-meaning", field(labelOf("type"), type), field("Meaning", edit.text("description"))),
+    h(
+      "details",
+      { open: Object.keys(declaration).some((key) => !ALWAYS_IN_SIGHT.includes(key)) },
+      h("summary", "Default and limits"),
+      h(
+        "div.grid",
+        textField("default"),
+        field(labelOf("enum"), edit.list("enum")),
+        textField("minimum"),
+        textField("maximum"),
+        textField("pattern", "A regular expression that text must match."),
+        field(labelOf("items"), edit.choice("items", TYPES, "Any"), "For a list."),
+        textField("bind", "A claim such as sub. The agent cannot see or set it."),
+        edit.flag("embed", labelOf("embed")),
+        edit.others("name", "required"),
+      ),
+    ),
+  );
+  return { element, show };
 }

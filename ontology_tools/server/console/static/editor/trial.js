@@ -1,20 +1,23 @@
 import { api } from "../api.js";
 import { argumentFields } from "../arguments.js";
 import { fill, h, icon } from "../dom.js";
-import { resultView } from "../results.js";
-import { awaiting, button, notice, toast } from "../widgets.js";
+import { resultPane, resultView } from "../results.js";
+import { button, notice, toast } from "../widgets.js";
 
 /** Tries the draft that `current` gives. `values` are what a save is tried with too. */
 export function trialPanel(current, keepTest) {
   const values = { arguments: Object.create(null), context: Object.create(null) };
   const fields = h("div.stack");
-  const output = h("div.stack.result");
   const run = h("button.button", icon("play"), "Try it");
+  const pane = resultPane(run, "This is from before your last change. Try it again.");
   let drawn = null;
-  let tried = null;
+
+  function noteChange() {
+    const { name, description, tests, ...behaviour } = current();
+    pane.nowAsked([behaviour, values]);
+  }
 
   async function attempt() {
-    tried = current().cypher_query;
     const result = await api("rehearse", { config: current(), ...values });
     const keep = button("Keep as a test", () => {
       keepTest(result.test);
@@ -27,13 +30,13 @@ export function trialPanel(current, keepTest) {
 
   const onsubmit = (event) => {
     event.preventDefault();
-    awaiting(output, "Trying", attempt);
+    noteChange();
+    pane.show("Trying", attempt);
   };
   return {
     values,
-    element: [h("form.stack", { onsubmit }, fields, h("div.row", run)), output],
-    /** Rows must not stay beside a query that did not give them. */
-    forgetUnless: (query) => query === tried || fill(output),
+    noteChange,
+    element: [h("form.stack", { onsubmit }, fields, h("div.row", run)), pane.element],
     update({ input_schema: schema, parameters, obstacle }) {
       const bound = parameters.filter((each) => each.bind).map((each) => each.bind);
       if (drawn === (drawn = JSON.stringify([schema, bound, obstacle]))) return;
@@ -44,7 +47,7 @@ export function trialPanel(current, keepTest) {
         fields,
         obstacle
           ? notice("note", `It cannot be tried here: ${obstacle}. It can still be saved.`)
-          : [argumentFields(schema, values.arguments), argumentFields(context, values.context)],
+          : [argumentFields(schema, values.arguments, noteChange), argumentFields(context, values.context, noteChange)],
       );
     },
   };

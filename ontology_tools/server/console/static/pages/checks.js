@@ -1,12 +1,25 @@
 import { api } from "../api.js";
-import { count, h } from "../dom.js";
-import { awaiting, badge, button, card, empty, heading, leftOut, notice, prose, toolLink } from "../widgets.js";
+import { count, h, href } from "../dom.js";
+import {
+  awaiting,
+  badge,
+  button,
+  card,
+  empty,
+  heading,
+  leftOut,
+  linkButton,
+  notice,
+  prose,
+  toolLink,
+} from "../widgets.js";
 
 const SEVERITIES = { error: "Error", warning: "Warning", note: "Note" };
 
 export function checksPage() {
   const output = h("div.stack");
-  const check = (whole) => awaiting(output, "Checking", async () => report(await api("check", { whole })));
+  const check = (whole, every = false) =>
+    awaiting(output, "Checking", async () => report(await api("check", { whole, every }), () => check(whole, true)));
   const lead = "Every tool against the engine, the data and its own tests.";
   return [
     heading(
@@ -18,10 +31,8 @@ export function checksPage() {
   ];
 }
 
-function report({ findings, counts, whole, tools }) {
+function report({ findings, counts, whole, tools }, showAll) {
   const partial = `With ${count(tools, "tool")}, a full check takes a while. So far, only their definitions were read.`;
-  const row = ({ tool, severity, message }) =>
-    h("li", h("div", badge(SEVERITIES[severity], severity)), toolLink(tool), h("p", prose(message)));
   const total = Object.values(counts).reduce((sum, each) => sum + each, 0);
   const summary = Object.keys(SEVERITIES)
     .filter((each) => counts[each])
@@ -32,7 +43,7 @@ function report({ findings, counts, whole, tools }) {
       ? card(
           summary.join(", "),
           h("ul.findings", findings.map(row)),
-          leftOut(total, findings.length, "ontology-tools check"),
+          leftOut(total, findings.length, showAll),
         )
       : empty(
           "check",
@@ -40,4 +51,10 @@ function report({ findings, counts, whole, tools }) {
           whole && (tools ? `${count(tools, "tool")} checked.` : "There are no tools to check yet."),
         ),
   ];
+}
+
+function row({ tool, severity, message, editable }) {
+  const name = tool || "(unnamed)";
+  const mend = editable && severity !== "note" && linkButton("Mend it", href("edit", { name }));
+  return h("li", h("div", badge(SEVERITIES[severity], severity)), toolLink(name), h("p", prose(message)), mend);
 }

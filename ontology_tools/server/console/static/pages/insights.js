@@ -1,9 +1,22 @@
 import { api } from "../api.js";
 import { count, h, href } from "../dom.js";
+import { openEditor } from "../editor/opening.js";
+import { inferButton } from "../inferring.js";
 import { clusterLink } from "../picture.js";
-import { awaiting, badge, card, confidence, empty, heading, leftOut, notice, prose, toolLink } from "../widgets.js";
+import {
+  awaiting,
+  badge,
+  button,
+  card,
+  confidence,
+  empty,
+  heading,
+  leftOut,
+  notice,
+  prose,
+  toolLink,
+} from "../widgets.js";
 
-const COMMAND = "ontology-tools analyze";
 const SHOWN_AT_FIRST = 5;
 const GAPS = {
   unproduced_data: "Data that no tool produces",
@@ -19,10 +32,14 @@ const GAPS = {
 
 export function insightsPage() {
   const lead = "What is missing, what belongs together and what looks out of place.";
-  return [heading("Insights", lead), awaiting(h("div.stack"), "Analysing", async () => report(await api("analyze")))];
+  const output = h("div.stack");
+  const analyse = (every) =>
+    awaiting(output, "Analysing", async () => report(await api("analyze", { every }), !every && (() => analyse(true))));
+  return [heading("Insights", lead), analyse(false)];
 }
 
-function report({ counts, gaps, clusters, hubs, surprises }) {
+/** `showAll` fetches what was left out, and is false once that has been done. */
+function report({ counts, gaps, clusters, hubs, surprises }, showAll) {
   if (!counts.clusters && !counts.gaps) return empty("search", "Nothing to analyse yet", "Add some tools first.");
   const section = (title, total, explanation, ...content) =>
     card([title, " ", badge(total.toLocaleString("en"))], h("p.muted", explanation), content);
@@ -35,13 +52,13 @@ function report({ counts, gaps, clusters, hubs, surprises }) {
         "Gaps",
         counts.gaps,
         "Where an agent could get stuck or confused.",
-        gaps.length ? gaps.map(gapGroup) : notice("good", "No gaps found."),
+        gaps.length ? gaps.map((group) => gapGroup(group, showAll)) : notice("good", "No gaps found."),
       ),
       section(
         "Surprises",
         counts.surprises,
         "Connections that deserve a second look.",
-        list(surprises, counts.surprises, surprise) ?? none,
+        list(surprises, counts.surprises, surprise, showAll) ?? none,
       ),
     ),
     h(
@@ -50,38 +67,49 @@ function report({ counts, gaps, clusters, hubs, surprises }) {
         "Clusters",
         counts.clusters,
         "Tools that belong together, and could be a toolset.",
-        list(clusters, counts.clusters, cluster) ?? none,
+        list(clusters, counts.clusters, cluster, showAll) ?? none,
       ),
       section(
         "Hubs",
         counts.hubs,
         "The best connected tools. Change them with care.",
-        list(hubs, counts.hubs, hub) ?? none,
+        list(hubs, counts.hubs, hub, showAll) ?? none,
       ),
     ),
   );
 }
 
-function list(entries, total, draw) {
+function list(entries, total, draw, showAll) {
   if (!entries.length) return null;
   const items = entries.map((entry) => h("li", draw(entry)));
   const rest = items.splice(SHOWN_AT_FIRST);
   return [
     h("ul.entries", items),
     rest.length > 0 &&
-      h("details", h("summary", "Show more"), h("ul.entries", rest), leftOut(total, entries.length, COMMAND)),
+      h(
+        "details",
+        { open: !showAll },
+        h("summary", "Show more"),
+        h("ul.entries", rest),
+        leftOut(total, entries.length, showAll),
+      ),
   ];
 }
 
-const gapGroup = ({ kind, count: total, listed }) =>
+const gapGroup = ({ kind, count: total, listed }, showAll) =>
   h(
     "section.stack.close",
     h("h3", GAPS[kind] ?? kind, " ", badge(total.toLocaleString("en"), "warning")),
-    list(listed, total, gap),
+    kind === "isolated_tool" && h("div.row", inferButton()),
+    list(listed, total, gap, showAll),
   );
 
-const gap = ({ subject, message, is_tool: isTool }) => [
-  isTool ? toolLink(subject) : h("span.name", subject),
+const gap = ({ subject, message, is_tool: isTool, draft }) => [
+  h(
+    "div.row.apart",
+    isTool ? toolLink(subject) : h("span.name", subject),
+    draft && button("Write a tool for it", () => openEditor(draft), { kind: "quiet", symbol: "plus" }),
+  ),
   h("p.muted", prose(message)),
 ];
 

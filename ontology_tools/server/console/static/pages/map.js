@@ -1,8 +1,10 @@
-import { api } from "../api.js";
+import { api, isCurating } from "../api.js";
 import { count, h, href, icon } from "../dom.js";
 import { suggestions } from "../fields.js";
+import { inferButton } from "../inferring.js";
+import { currentAddress, replaceAddress } from "../navigation.js";
 import { clusterPicture, flowPicture } from "../picture.js";
-import { empty, heading, linkButton } from "../widgets.js";
+import { didYouMean, empty, heading, linkButton } from "../widgets.js";
 
 export async function mapPage(query) {
   const asked = { tool: query.get("tool"), data: query.get("data"), cluster: query.get("cluster") };
@@ -12,7 +14,7 @@ export async function mapPage(query) {
   });
   const isWhole = Object.values(asked).every((value) => value === null);
   const back = !isWhole && h("a.back", { href: href("map") }, "← The whole map");
-  if (picture.missing) return [back, heading("Map", null, finder()), empty("search", "Not found", picture.missing)];
+  if (picture.missing) return nearestTo(asked.tool ?? asked.data, picture.missing, back);
   if (picture.nodes?.length === 0) {
     return [
       heading("Map", "How the tools fit together."),
@@ -30,12 +32,24 @@ export async function mapPage(query) {
       h("p.muted", `${count(picture.left_out, "connection")} left out. Choose a box to see its own.`),
     picture.arrows?.length === 0 &&
       h(
-        "p.muted",
-        "Nothing is connected yet. Say what tools need and produce, or let ",
-        h("code", "ontology-tools infer"),
-        " work it out.",
+        "div.row",
+        h("span.muted", "Nothing is connected yet: that comes from what tools need and produce."),
+        isCurating() && inferButton(),
       ),
   ];
+}
+
+/** The map of what a name that is spelt otherwise must mean, or else links to what it may mean. */
+async function nearestTo(typed, problem, back) {
+  const [found] = await api("match", { texts: [typed ?? ""] });
+  const meant = found.length === 1 && found[0].name;
+  if (meant && meant !== typed) {
+    if (currentAddress().page === "map") replaceAddress(href("map", { data: meant }));
+    return mapPage(new URLSearchParams({ data: meant }));
+  }
+  const close = found.flatMap((each) => each.name ?? each.close);
+  const offer = didYouMean(close, (name) => href("map", { data: name }));
+  return [back, heading("Map", null, finder()), empty("search", "Not found", [problem, offer])];
 }
 
 function describe(picture, { cluster }) {

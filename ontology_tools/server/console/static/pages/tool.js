@@ -1,12 +1,13 @@
-import { api, session } from "../api.js";
+import { api, isCurating, session } from "../api.js";
 import { argumentFields } from "../arguments.js";
+import { confirmed } from "../dialogs.js";
 import { h, href, icon, text } from "../dom.js";
-import { resultView } from "../results.js";
+import { listAddress } from "../navigation.js";
+import { resultPane, resultView } from "../results.js";
 import {
   awaiting,
   badge,
   card,
-  confirmed,
   facts,
   findingList,
   heading,
@@ -16,13 +17,16 @@ import {
   table,
   toolLink,
 } from "../widgets.js";
-import { EDGES, SETTINGS, SOURCES } from "../words.js";
+import { EDGES, SETTINGS, SOURCES, labelOf } from "../words.js";
+
+/** By role and tool, so that whoever comes back to a tool finds its form, and a call under way, as they left them. */
+const forms = new Map();
 
 export async function toolPage(query) {
   const tool = await api("tool", { name: query.get("name") ?? "" });
-  const curates = session.curates && !session.viewAs;
+  const curates = isCurating();
   const { name } = tool;
-  const back = h("a.back", { href: href("") }, "← All tools");
+  const back = h("a.back", { href: listAddress() }, "← All tools");
   if (tool.fault) {
     const mend = linkButton("Mend it", href("edit", { name }), { kind: "primary", symbol: "pencil" });
     const why = [h("strong", "This tool is faulty, so agents do not get it. "), tool.fault];
@@ -55,21 +59,55 @@ export async function toolPage(query) {
 
 function tryCard(tool) {
   if (tool.obstacle) return card("Try it", notice("note", `It cannot run here: ${tool.obstacle}.`));
-  const values = Object.create(null);
-  const output = h("div.stack.result");
-  const onsubmit = async (event) => {
+  const { values, run, pane } = formOf(tool.name);
+  const noteChange = () => pane.nowAsked([tool.digest, values]);
+  const onsubmit = (event) => {
     event.preventDefault();
-    const warning = "This is no trial: what the tool changes stays changed.";
-    if (tool.marks.includes("writes") && !(await confirmed(`Run ${tool.name}?`, warning, "Run it"))) return;
-    awaiting(output, "Running", async () => resultView(await api("run", { name: tool.name, arguments: values })));
+    pane.show("Running", (waitingFor) => call(tool.name, values, pane.element, waitingFor));
   };
-  const fields = argumentFields(tool.input_schema, values);
-  const run = h(
-    "div.row",
-    h("button.button.primary", icon("play"), "Run"),
-    !fields.length && h("span.muted", "It takes no input."),
-  );
-  return card("Try it", h("form.stack", { onsubmit }, fields.length > 0 && h("div.grid", fields), run), output);
+  const fields = argumentFields(tool.input_schema, values, noteChange);
+  const actions = h("div.row", run, !fields.length && h("span.muted", "It takes no input."));
+  const form = h("form.stack", { onsubmit }, fields.length > 0 && h("div.grid", fields), actions);
+  noteChange();
+  return card("Try it", form, pane.element);
+}
+
+function formOf(name) {
+  const key = JSON.stringify([session.viewAs, name]);
+  if (!forms.has(key)) {
+    const run = h("button.button.primary", icon("play"), "Run");
+    const pane = resultPane(run, "This is the answer to an earlier call. The values or the tool have changed since.");
+    forms.set(key, { values: Object.create(null), run, pane });
+  }
+  return forms.get(key);
+}
+
+/** The server says whether the call is a write, by answering with a question. Until a yes, nothing can be written. */
+async function call(name, values, place, waitingFor) {
+  const request = { name, arguments: { ...values }, ask_first: true };
+  let answer = await api("run", request);
+  while (answer.question) {
+    waitingFor(null);
+    if (!(place.isConnected && (await writeConfirmed(name, answer.question.values)))) return null;
+    waitingFor("Running");
+    try {
+      answer = await api("run", { ...request, confirmation: answer.question.confirmation });
+    } catch (error) {
+      if (!error.isInDoubt) throw error;
+      const doubt = h("strong", "It may have been applied, so check before you run it again. ");
+      return notice("error", [doubt, error.message]);
+    }
+  }
+  return resultView(answer);
+}
+
+function writeConfirmed(name, values) {
+  const shown = (value) => (value === null ? h("span.null", "left empty") : h("span.value", text(value)));
+  const explanation = [
+    h("p.muted", "It changes data. This is no trial: what it changes stays changed."),
+    values.length > 0 && facts(values.map(([key, value]) => [h("code", key), shown(value)])),
+  ];
+  return confirmed(`Run ${name}?`, explanation, "Run it");
 }
 
 function queryCard({ query }) {
@@ -125,8 +163,8 @@ function aboutCard({ origin, settings, examples }, curates) {
     facts([
       ["Origin", origin ? h("code", origin) : "Written in the graph"],
       ...Object.entries(settings).map(([key, value]) => [
-        SETTINGS[key].label,
-        `${shown(value)}${SETTINGS[key].unit ?? ""}`,
+        labelOf(key),
+        `${shown(value)}${SETTINGS[key]?.unit ?? ""}`,
       ]),
       examples.length > 0 && ["Asked as", examples.map((example) => h("p", `“${example}”`))],
     ]),

@@ -1,5 +1,6 @@
-import { api, session } from "../api.js";
+import { api, isCurating, session } from "../api.js";
 import { count, debounced, fill, h, href, icon } from "../dom.js";
+import { replaceAddress } from "../navigation.js";
 import { badge, button, empty, heading, linkButton, marks, notice, prose } from "../widgets.js";
 
 const FILTERS = {
@@ -17,11 +18,10 @@ export async function toolsPage(query) {
     search: query.get("search") ?? "",
     by: query.get("by") ?? "domain",
     value: query.get("value") ?? "",
-    page: Number(query.get("page")),
+    page: Number(/^\d{1,9}$/.exec(query.get("page"))),
   };
-  const first = await api("tools", asked);
-  const canWrite = session.curates && !session.viewAs;
-  const create = canWrite && linkButton("New tool", href("edit"), { kind: "primary", symbol: "plus" });
+  const first = await pageOfTools(asked);
+  const create = isCurating() && linkButton("New tool", href("edit"), { kind: "primary", symbol: "plus" });
   const top = (...actions) => heading("Tools", "Everything that an agent connected to this server can do.", actions);
   if (!first.total) return [top(), nothingYet(create)];
 
@@ -29,9 +29,9 @@ export async function toolsPage(query) {
   const status = h("p.muted", { role: "status" });
   let afterUpdate = null;
   const update = debounced(150, async (isLatest) => {
-    const found = await api("tools", asked).catch((error) => ({ error }));
+    const found = await pageOfTools({ ...asked }).catch((error) => ({ error }));
     if (!isLatest() || !results.isConnected) return;
-    history.replaceState(null, "", href("", { ...asked, by: asked.value && asked.by, page: asked.page || "" }));
+    replaceAddress(href("", { ...asked, by: asked.value && asked.by, page: (found.page ?? asked.page) || "" }));
     if (found.error) fill(results, notice("error", found.error.message));
     else draw(found);
     afterUpdate?.();
@@ -43,9 +43,9 @@ export async function toolsPage(query) {
     update();
   }
 
-  function draw({ tools, matching, total, page_size: size }) {
+  function draw({ tools, matching, total, page, page_size: size }) {
     const pages = Math.ceil(matching / size);
-    const turn = (label, page) => button(label, () => ask({ page }, () => results.querySelector("a")?.focus()));
+    const turn = (label, to) => button(label, () => ask({ page: to }, () => results.querySelector("a")?.focus()));
     status.textContent = `${matching === total ? "" : `${matching.toLocaleString("en")} of `}${count(total, "tool")}`;
     fill(
       results,
@@ -55,9 +55,9 @@ export async function toolsPage(query) {
       pages > 1 &&
         h(
           "div.row.end",
-          h("span.muted", `Page ${asked.page + 1} of ${pages}`),
-          asked.page > 0 && turn("Previous", asked.page - 1),
-          asked.page + 1 < pages && turn("Next", asked.page + 1),
+          h("span.muted", `Page ${page + 1} of ${pages}`),
+          page > 0 && turn("Previous", page - 1),
+          page + 1 < pages && turn("Next", page + 1),
         ),
     );
   }
@@ -95,6 +95,13 @@ export async function toolsPage(query) {
   ];
 }
 
+/** The last page, in place of one beyond it. */
+async function pageOfTools(asked) {
+  const found = await api("tools", asked);
+  const last = Math.max(0, Math.ceil(found.matching / found.page_size) - 1);
+  return asked.page > last ? pageOfTools({ ...asked, page: last }) : { ...found, page: asked.page };
+}
+
 function domainPicker(domains, current, choose) {
   const options = domains.map(([name, tools]) =>
     h("option", { value: name, selected: name === current }, `${name} (${tools})`),
@@ -120,13 +127,11 @@ const row = (tool) =>
   );
 
 function nothingYet(create) {
-  const load = ["a folder of tool files with ", h("code", "ontology-tools load"), "."];
-  if (create) return empty("map", "No tools yet", ["Write the first one here, or load ", load], create);
+  if (create) return empty("map", "No tools yet", "Write the first one here.", create);
   if (session.authenticates || session.viewAs) return empty("lock", "No tools", "None is open to these roles.");
   return empty("map", "No tools yet", [
-    "Start the server with ",
+    "They appear here once they are loaded. To write them here, the server must be started with ",
     h("code", "--author"),
-    " to write one here, or load ",
-    load,
+    ".",
   ]);
 }

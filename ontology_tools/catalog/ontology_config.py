@@ -45,7 +45,7 @@ def link_from_config(config: object) -> LinkDefinition:
 
 def class_config(definition: ClassDefinition) -> Config:
     """Without the keys that say nothing."""
-    rules = {rule.name: _said(rule._asdict(), "name") for rule in definition.properties}
+    rules = {rule.name: property_config(rule) for rule in definition.properties}
     scope = definition.scope
     return _said(
         {
@@ -59,6 +59,10 @@ def class_config(definition: ClassDefinition) -> Config:
             "scope": scope and _said({"path": scope.path, "bind": scope.bind, "except": scope.exempt}),
         }
     )
+
+
+def property_config(rule: PropertyRule) -> Config:
+    return _said(rule._asdict(), "name")
 
 
 def link_config(link: LinkDefinition) -> Config:

@@ -84,7 +84,7 @@ def _lifted(old: Tool, new: Tool) -> Iterator[str]:
     if new.effects.external and not old.effects.external:
         yield f"It now reaches beyond the graph, with {new.effects.external}."
     if not (new.cypher_query or new.request) and (new.action != old.action or old.request):
-        yield f"It is now the {'endpoint' if new.endpoint else 'builtin'} '{new.action.target}', with all that this can do."
+        yield f"It can now do all that the {'endpoint' if new.endpoint else 'builtin'} '{new.action.target}' can."
     for key, default in (("max_rows", DEFAULT_MAX_ROWS), ("timeout", DEFAULT_TIMEOUT)):
         before, after = (getattr(tool, key) or default for tool in (old, new))
         if after > before:

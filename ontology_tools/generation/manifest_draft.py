@@ -87,9 +87,8 @@ class _Draft:
     def text(self) -> str:
         lines = [f"{name}: {in_one_line(value)}" for name, value in self._settings.items()]
         for marker, place in self._doubtful_markers.items():
-            lines.append(
-                f"# ? {in_one_line(marker)} stands in {as_comment(place)}. If it means no value, list it under `missing`."
-            )
+            doubt = as_comment(f"{in_one_line(marker)} stands in {place}.")
+            lines.append(f"# ? {doubt} If it means no value, list it under `missing`.")
         for file, problem in self._unread.items():
             lines.append(f"# ? {as_comment(file.name)} is left out: {as_comment(problem)}")
         for section, exports in (("nodes", self.nodes), ("relationships", self.relationships)):

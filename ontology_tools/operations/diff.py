@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ontology_tools.backends import MEMORY, is_graph_folder, is_url, open_backend
 from ontology_tools.backends.memory import MemoryBackend
 from ontology_tools.catalog.links import LINKS
-from ontology_tools.catalog.ontology_config import class_config, link_config
+from ontology_tools.catalog.ontology_config import class_config, link_config, property_config
 from ontology_tools.catalog.schema import NO_DATA
 from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.widening import Widening, widenings
@@ -88,16 +88,11 @@ def _configs(catalog: Catalog) -> Iterator[tuple[tuple[str, str], dict[str, Any]
             yield (finding.tool, "tool"), {"fault": finding.message}
     for name in {*ontology.classes, *catalog.class_parents}:
         said = {"description": ontology.descriptions.get(name), "parents": list(catalog.class_parents.get(name, ()))}
-        config = class_config(ontology.definition(name)) | said | {"fault": ontology.faults.get(name)}
-        rules = config.get("properties", {})
+        definition = ontology.definition(name)
+        rules = {rule.name: {"listed": True} | property_config(rule) for rule in definition.properties}
         yield (
             (name, "class"),
-            config
-            | {
-                "properties": {
-                    each: {"listed": True} | (rules[each] if isinstance(rules, dict) else {}) for each in rules
-                }
-            },
+            class_config(definition) | said | {"properties": rules, "fault": ontology.faults.get(name)},
         )
     for link in ontology.links:
         yield (str(link), "link"), link_config(link)

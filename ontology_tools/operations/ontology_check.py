@@ -132,7 +132,7 @@ def _denied(catalog: Catalog, tool: Tool) -> Iterator[str]:
 
 def _exposed(pipeline: Pipeline, catalog: Catalog, tool: Tool, query: Query) -> Iterator[str]:
     """What a Cypher tool reads, and the ontology keeps from some who may call it."""
-    ontology, patterns = catalog.sight.ontology, patterns_in(query.clauses)
+    patterns = patterns_in(query.clauses)
     is_bound = any(parameter.bind for parameter in pipeline.parameters(tool))
     whole, exposed = _used_whole(query), dict[str, list[str]]()
     for role, sight in _sights(catalog).items():

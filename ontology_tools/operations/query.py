@@ -5,11 +5,10 @@ from typing import Any
 
 from ontology_tools.backends.protocol import Bounds
 from ontology_tools.backends.values import from_python
-from ontology_tools.catalog.tool import Confidence
+from ontology_tools.catalog.tool import DEFAULT_TIMEOUT, Confidence
 from ontology_tools.coroutines import finish
 from ontology_tools.errors import QueryTimeoutError
 from ontology_tools.execution.pipeline import Pipeline
-from ontology_tools.execution.policy import DEFAULT_TIMEOUT
 from ontology_tools.execution.result import Result, changes_of, plain_rows
 from ontology_tools.execution.runners.runner import no_answer
 from ontology_tools.execution.waiting import BlockingWaiter, Overdue

@@ -10,7 +10,7 @@ from ontology_tools.syntax.effects import effects_of
 
 
 class AfterScripts:
-    """Each use runs the scripts anew, in a transaction that is rolled back. Their indexes and constraints are skipped."""
+    """Each use runs the scripts anew, in a transaction that is rolled back. Schema commands are skipped."""
 
     def __init__(self, graph: Backend, scripts: Sequence[Source]) -> None:
         self._graph, self.location, self.engine = graph, graph.location, graph.engine

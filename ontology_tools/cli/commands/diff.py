@@ -1,6 +1,6 @@
 """`diff`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ontology_tools.catalog.widening import Widening
     from ontology_tools.operations.diff import FieldChange
 
+_NO_FIELD: Any = ("", "", "")
 _PLACE = "A graph's folder or URL, an export, or a tool file or folder."
 
 
@@ -38,7 +39,7 @@ def print_changes(names: dict[str, list[str]], fields: "dict[str, list[FieldChan
     rows = []
     for verb, each in names.items():
         for name in each:
-            for field, old, new in fields.get(name) or [("", "", "")]:
+            for field, old, new in [*fields.get(name, ())] or [_NO_FIELD]:
                 rows.append(
                     {heading: verb, "name": name} | ({"field": field, "old": old, "new": new} if fields else {})
                 )

@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Any, Self
 from ontology_tools.backends import MEMORY, is_asleep, open_backend
 from ontology_tools.backends.memory import MemoryBackend
 from ontology_tools.backends.protocol import Backend
+from ontology_tools.catalog.definition import tool_from_config
 from ontology_tools.catalog.snapshot import Finding
+from ontology_tools.catalog.tool import Tool
 from ontology_tools.discovery.embeddings import Embedder
 from ontology_tools.environment import options_from_environment
+from ontology_tools.errors import BackendError
 from ontology_tools.execution.caller import Caller
 from ontology_tools.execution.pipeline import Pipeline
 from ontology_tools.execution.policy import Handler, Policy
 from ontology_tools.execution.result import Result
 from ontology_tools.formats import MAX_FILE_BYTES
+from ontology_tools.formats.document import Document
 from ontology_tools.host import Host
 from ontology_tools.operations import check, export, load, query
 from ontology_tools.operations.reconcile import LoadReport
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
     from ontology_tools.operations.authoring import Authoring
     from ontology_tools.operations.diff import Difference
     from ontology_tools.operations.importing import ImportReport
+    from ontology_tools.usage.report import Usage
 
 Location = str | os.PathLike[str]
 
@@ -62,6 +67,10 @@ class ToolRegistry(ToolView):
         embeddings: Any = None,
         refresh_interval: float | None = None,
         compact: bool = False,
+        record: Location | None = None,
+        record_max_bytes: int = 500 * 1024 * 1024,
+        record_days: float = 30,
+        log_arguments: bool = False,
         timeout: float | None = None,
         max_rows: int | None = None,
         max_bytes: int = Policy.max_bytes,
@@ -86,6 +95,7 @@ class ToolRegistry(ToolView):
             max_argument_bytes=max_argument_bytes,
             max_argument_depth=max_argument_depth,
             compact=compact,
+            log_arguments=log_arguments,
         )
         with ExitStack() as opened:
 
@@ -105,8 +115,15 @@ class ToolRegistry(ToolView):
             opened.callback(self._store.live.close)
             if not (allow_offline and (is_asleep(store) or is_asleep(data))):
                 self._store.live.read_first(allow_offline=allow_offline)
+            pipeline = Pipeline(self._store, policy, embedder, cache_bytes)
+            self._recorder = None
+            if record is not None:
+                from ontology_tools.usage.recorder import Recorder
+
+                self._recorder = Recorder(Path(record), record_max_bytes, record_days)
+                opened.callback(self._recorder.close)
+                pipeline.recorders.append(self._recorder)
             self._opened = opened.pop_all()
-        pipeline = Pipeline(self._store, policy, embedder, cache_bytes)
         super().__init__(pipeline, Host(pipeline), embedder, Caller(context=dict(context or {})))
         self._progress, self._allow_offline = progress, allow_offline
         if refresh_interval:
@@ -285,6 +302,51 @@ class ToolRegistry(ToolView):
 
         chosen: dict[str, Any] = {"include": as_names(include), "exclude": as_names(exclude), "keys": keys}
         return generate(self._store, out, ontology=ontology, scope=scope, ask=ask, progress=self._progress, **chosen)
+
+    @property
+    def record(self) -> Path | None:
+        """The file in which calls are kept, with all those made so far in it."""
+        if self._recorder is None:
+            return None
+        self._recorder.flush()
+        return self._recorder.path
+
+    def usage(self, record: Location | None = None, *, since: str | None = None) -> "Usage":
+        """What has been called. `since` is a span like `7d`, or a date. The record is this registry's by default."""
+        from ontology_tools.usage.report import read_usage
+
+        return read_usage(self._record_at(record), self.catalog, since)
+
+    def promote(
+        self,
+        question: str,
+        record: Location | None = None,
+        *,
+        name: str,
+        out: Location,
+        description: str | None = None,
+        force: bool = False,
+    ) -> Tool:
+        """Write one of the `questions` of `usage` as a tool file."""
+        from ontology_tools.usage.learning import tool_for
+
+        config = {"name": name} | tool_for(self._record_at(record), question, self.catalog)
+        tool = tool_from_config(config | ({"description": description} if description else {}))
+        export.write_documents({Path(out): Document([(0, tool)])}, force=force)
+        return tool
+
+    def accept(self, *suggestions: str, record: Location | None = None, dismiss: bool = False) -> list[dict[str, Any]]:
+        """Make these of the `suggestions` of `usage` examples of their tools or, with `dismiss`, drop them."""
+        from ontology_tools.usage.learning import review
+
+        return review(self._record_at(record), self._store, suggestions, accept=not dismiss)
+
+    def _record_at(self, given: Location | None) -> Path:
+        own = self.record
+        path = own if given is None else Path(given).expanduser()
+        if path is None:
+            raise BackendError("This registry keeps no record. Open it with record=, or name a record's file.")
+        return path
 
     def infer(self, *, dry_run: bool = False, clear: bool = False) -> "Inference":
         """Derive edges from the tools' queries or, with `clear`, remove those that were derived."""

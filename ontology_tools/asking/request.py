@@ -89,10 +89,15 @@ def within(place: str) -> Iterator[None]:
 
 def _entry(key: str, text: str) -> RequestItem:
     place = f'`{key}`, "{text if len(text) <= 80 else text[:77] + "..."}"'
-    direction = _DIRECTION.search(text) if key == "order_by" else None
+    text, descending = split_direction(text) if key == "order_by" else (text, False)
     with within(place):
-        expr, name = parsed(text[: direction.start()] if direction else text)
-    return RequestItem(place, expr, name, descending=bool(direction and direction[1].upper() == "DESC"))
+        return RequestItem(place, *parsed(text), descending)
+
+
+def split_direction(text: str) -> tuple[str, bool]:
+    """An item of `order_by` as its expression, and whether it descends."""
+    direction = _DIRECTION.search(text.rstrip())
+    return (text[: direction.start()], direction[1].upper() == "DESC") if direction else (text, False)
 
 
 def parsed(text: str) -> tuple[Expr, str]:

@@ -34,6 +34,12 @@ def roles_named(catalog: Catalog) -> frozenset[str]:
     return catalog.memo("roles", lambda: catalog.sight.ontology.roles.union(*(tool.roles for tool in tools)))
 
 
+def sight_of(catalog: Catalog, role: str) -> Sight:
+    """For someone who holds just this role. An empty one is none."""
+    held = frozenset(lineage([role], catalog.role_parents))
+    return catalog.memo(("sight", held), lambda: Sight(catalog.sight.ontology, held))
+
+
 def may_call(tool: Tool, sight: Sight, require_roles: bool) -> bool:
     if sight.roles is None:
         return True

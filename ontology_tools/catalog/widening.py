@@ -8,9 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ontology_tools.catalog.access import may_call, roles_named
+from ontology_tools.catalog.access import may_call, roles_named, sight_of
 from ontology_tools.catalog.definition import unused_by
-from ontology_tools.catalog.hierarchy import lineage
 from ontology_tools.catalog.ontology import ALL_OTHERS, ClassDefinition, Ontology
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.sight import Sight
@@ -37,7 +36,7 @@ def widenings(
     gainers: dict[tuple[str, str], list[str]] = defaultdict(list)
     callable_by_someone = set()
     for role in roles:
-        before, after = (_sight(each, role) for each in (old, new))
+        before, after = (sight_of(each, role) for each in (old, new))
         gains = [*_in_the_ontology(before, after, shares_nodes)]
         for tool, forerunners in successions:
             if may_call(tool, after, require_roles):
@@ -52,10 +51,6 @@ def widenings(
         if tool.name in callable_by_someone and tool != forerunner:
             found += (Widening(tool.name, why) for why in _lifted(forerunner, tool))
     return sorted(found)
-
-
-def _sight(catalog: Catalog, role: str) -> Sight:
-    return Sight(catalog.sight.ontology, frozenset(lineage([role], catalog.role_parents)))
 
 
 def _who(roles: list[str]) -> str:

@@ -23,6 +23,7 @@ for module in (
     "importing",
     "engine",
     "generate",
+    "usage",
     "infer",
     "analyze",
 ):

@@ -14,6 +14,7 @@ USE, MANAGE, BUILD = "Use tools", "Manage tools and data", "Derive tools"
 GRAPH = ("graph", "catalog", "database", "memory_limit")
 CALLER = ("role", "require_roles", "bind", "allow_writes", "allow_external", "semantic", "handlers")
 CALLING = (*CALLER, "context", "timeout", "max_rows", "max_bytes", "compact")
+RECORDING = ("record", "record_size", "record_days", "log_arguments")
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Command = Callable[..., None]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ontology_tools.view import ToolView
 
 _GRAPH, _CALLER, _LIMITS = "Where the graph is", "Who is calling", "What tools may do"
+_RECORD = "The record of calls"
 
 
 def _option(panel: str, text: str, *names: str, **more: Any) -> Any:
@@ -53,6 +54,10 @@ class Invocation:
     handlers: Annotated[
         str | None, _option(_LIMITS, "Take the endpoints' handlers from this mapping.", metavar="MODULE:NAME")
     ] = None
+    record: Annotated[Path | None, _option(_RECORD, "Keep each call in this SQLite file.", metavar="FILE")] = None
+    record_size: Annotated[int | None, _option(_RECORD, "Its size limit (500).", min=1, metavar="MB")] = None
+    record_days: Annotated[float | None, _option(_RECORD, "For how many days a call is kept (30).", min=0.001)] = None
+    log_arguments: Annotated[bool, _option(_RECORD, "Log and record argument values too.", "--log-arguments")] = False
     semantic: Annotated[bool, _option(_LIMITS, "Use a local embedding model.", "--semantic")] = False
     timeout: Annotated[float | None, _option(_LIMITS, "Seconds a call may take (30).", min=0.001)] = None
     max_rows: Annotated[int | None, _option(_LIMITS, "Rows a call may return (200 for a tool).", min=1)] = None
@@ -76,6 +81,8 @@ class Invocation:
             {name: getattr(self, name) for name in (*same_name, "timeout", "max_rows", "max_bytes", "compact")}
             | {"bind": pairs(self.bind, "--bind"), "context": pairs(self.context, "--context")}
             | {"memory_limit": self.memory_limit and self.memory_limit * 2**20, "progress": self.progress}
+            | {"record": self.record, "record_days": self.record_days, "log_arguments": self.log_arguments}
+            | {"record_max_bytes": self.record_size and self.record_size * 2**20}
             | {"handlers": self.handlers and _imported(self.handlers)}
             | more
         )

@@ -18,7 +18,16 @@ from ontology_tools.execution.call import Call
 from ontology_tools.execution.caller import Caller
 from ontology_tools.execution.inputs import bound_values, validate
 from ontology_tools.execution.policy import Policy
-from ontology_tools.execution.record import LONGEST_NAME, CallRecord, describe_span, log_line, outcome_of, span_for
+from ontology_tools.execution.record import (
+    LONGEST_NAME,
+    SEARCH_TOOL,
+    Asked,
+    CallRecord,
+    describe_span,
+    log_line,
+    outcome_of,
+    span_for,
+)
 from ontology_tools.execution.resolving import Resolver
 from ontology_tools.execution.result import Result
 from ontology_tools.execution.runners import RUNNERS
@@ -59,7 +68,7 @@ class Pipeline:
     ) -> Result:
         """`own` is a tool that the front end brings along, instead of one from the catalog."""
         start, front_end = time.perf_counter(), caller.front_end
-        outcome, reason, rows = "ok", None, None
+        outcome, reason, rows, asked, found = "ok", None, None, None, None
         with span_for(name) as span:
             try:
                 with front_end.admitting() if front_end else nullcontext():
@@ -70,16 +79,35 @@ class Pipeline:
                     call.notes = notes
                     result = await self._run(runner, call)
                 rows = len(result.rows)
+                if tool.builtin in ("ask", "read_cypher") and not tool.request:
+                    asked = Asked(tool, call.values, catalog)
+                elif own and name == SEARCH_TOOL:
+                    found = tuple(row["name"] for row in result.rows)
                 return result
             except BaseException as error:
                 outcome, reason = outcome_of(error)
                 raise
             finally:
                 ms = (time.perf_counter() - start) * 1000
-                logged = (arguments or {}) if front_end and front_end.log_arguments else None
+                logged = (
+                    (arguments or {}) if self.policy.log_arguments or (front_end and front_end.log_arguments) else None
+                )
                 now = dt.datetime.now(dt.UTC)
                 self._record(
-                    CallRecord(now, caller.subject, name[:LONGEST_NAME], outcome, reason, rows, ms, logged), span
+                    CallRecord(
+                        now,
+                        caller.subject,
+                        name[:LONGEST_NAME],
+                        outcome,
+                        reason,
+                        rows,
+                        ms,
+                        logged,
+                        asked,
+                        bool(own),
+                        found,
+                    ),
+                    span,
                 )
 
     def rehearse(

@@ -30,6 +30,7 @@ class Policy:
     max_argument_bytes: int = 1024 * 1024
     max_argument_depth: int = 32
     compact: bool = False
+    log_arguments: bool = False
 
     def __post_init__(self) -> None:
         for name in ("timeout", "max_rows", "max_bytes", "max_argument_bytes", "max_argument_depth"):

@@ -5,10 +5,12 @@ import datetime as dt
 import json
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import (
     BackendError,
     BusyError,
@@ -19,6 +21,7 @@ from ontology_tools.errors import (
     UnknownToolError,
 )
 
+SEARCH_TOOL = "search_tools"
 calls_log = logging.getLogger("ontology_tools.calls")
 LONGEST_NAME = 100
 _OUTCOMES = {
@@ -35,6 +38,14 @@ _OUTCOMES = {
 """The first that fits."""
 
 
+class Asked(NamedTuple):
+    """A call in which the caller wrote the query themselves. Only its shape is ever kept."""
+
+    tool: Tool
+    values: Mapping[str, Any]
+    catalog: Catalog
+
+
 class CallRecord(NamedTuple):
     time: dt.datetime
     """When the call ended."""
@@ -48,6 +59,11 @@ class CallRecord(NamedTuple):
     ms: float
     arguments: Any = None
     """None unless the operator has asked for them."""
+    asked: Asked | None = None
+    is_own: bool = False
+    """The tool is the front end's own, and in no graph."""
+    found: tuple[str, ...] | None = None
+    """For a search: the names of the tools that it gave."""
 
 
 def outcome_of(error: BaseException) -> tuple[str, str | None]:
@@ -77,7 +93,7 @@ def log_line(record: CallRecord) -> None:
         line["error"] = record.reason
     if record.arguments is not None:
         line["arguments"] = record.arguments
-    calls_log.info(json.dumps(line))
+    calls_log.info(json.dumps(line, default=str))
 
 
 @contextmanager

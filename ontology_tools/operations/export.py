@@ -1,6 +1,6 @@
 """The tools and the ontology, as files that `load` reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ontology_tools.catalog.snapshot import Catalog
@@ -35,6 +35,10 @@ def export_tools(catalog: Catalog, path: Path, *, force: bool = False) -> list[P
         if declared:
             name = "ontology.yaml" if ontology else "hierarchy.yaml"
             documents[path / name] = Document(declared=declared, classes=classes, links=links)
+    return write_documents(documents, force=force)
+
+
+def write_documents(documents: Mapping[Path, Document], *, force: bool) -> list[Path]:
     texts = {file: text_for(file, document) for file, document in documents.items()}
     try:
         for file, text in texts.items():

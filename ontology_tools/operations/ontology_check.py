@@ -9,9 +9,8 @@ from ontology_tools.asking.request import AskError, parse_request
 from ontology_tools.asking.resolving import resolve
 from ontology_tools.asking.terms import NULL, NodeAt, Term
 from ontology_tools.asking.visible import VisibleData
-from ontology_tools.catalog.access import may_call, roles_named
+from ontology_tools.catalog.access import may_call, roles_named, sight_of
 from ontology_tools.catalog.builtins import REQUEST_COUNTS
-from ontology_tools.catalog.hierarchy import lineage
 from ontology_tools.catalog.ontology import ALL_OTHERS, ClassDefinition
 from ontology_tools.catalog.sight import Sight
 from ontology_tools.catalog.snapshot import Catalog, Finding
@@ -113,19 +112,9 @@ def _compile(tool: Tool, data: VisibleData) -> None:
         plan(resolve(parse_request(request), data, Matcher(data), unknown), data)
 
 
-def _sights(catalog: Catalog) -> dict[str, Sight]:
-    """By role, starting with none."""
-
-    def build() -> dict[str, Sight]:
-        roles = sorted({"", *roles_named(catalog), *catalog.role_parents})
-        return {role: Sight(catalog.sight.ontology, frozenset(lineage([role], catalog.role_parents))) for role in roles}
-
-    return catalog.memo("sights", build)
-
-
 def _denied(catalog: Catalog, tool: Tool) -> Iterator[str]:
     for role in tool.roles:
-        scoped = [each.name for each in _sights(catalog)[role].scoped]
+        scoped = [each.name for each in sight_of(catalog, role).scoped]
         if scoped:
             yield f"The role {role} does not get it, as it is not under `except` in the scope of {listed(scoped)}."
 
@@ -135,7 +124,8 @@ def _exposed(pipeline: Pipeline, catalog: Catalog, tool: Tool, query: Query) -> 
     patterns = patterns_in(query.clauses)
     is_bound = any(parameter.bind for parameter in pipeline.parameters(tool))
     whole, exposed = _used_whole(query), dict[str, list[str]]()
-    for role, sight in _sights(catalog).items():
+    for role in sorted({"", *roles_named(catalog), *catalog.role_parents}):
+        sight = sight_of(catalog, role)
         if not may_call(tool, sight, pipeline.policy.require_roles):
             continue
         found = [each.name for each in sight.barred if _variables(catalog, patterns, each.name)]

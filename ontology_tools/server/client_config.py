@@ -18,6 +18,7 @@ def stdio_entry(client: str, options: Mapping[str, Any]) -> dict[str, Any]:
     """Clients start us in a folder and an environment of their own, so the entry leaves nothing to either."""
     found = options_from_environment({key: options[key] for key in ("graph", "catalog", "database")})
     options = {**options, "database": found.get("database"), "load": list(map(_absolute, options["load"] or ()))}
+    options["record"] = options["record"] and _absolute(options["record"])
     environment, secrets = {}, []
     for key, prefix in (("graph", "NEO4J"), ("catalog", _CATALOG)):
         place = found[key]

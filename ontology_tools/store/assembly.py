@@ -22,9 +22,11 @@ from ontology_tools.store.vetting import vetted
 _HINTS_GIVEN = 20
 
 
-def assemble(stored: StoredCatalog, sample: Schema, data: Backend, only: set[str] | None = None) -> Catalog:
+def assemble(
+    stored: StoredCatalog, sample: Schema, data: Backend | None = None, only: set[str] | None = None
+) -> Catalog:
     """`sample` is what undeclared parameters are typed from."""
-    read = [vetted(data, stored, each) for each in read_tools(stored, sample, only)]
+    read = [vetted(data, stored, each) if data else each for each in read_tools(stored, sample, only)]
     findings = [each for each in read if isinstance(each, Finding)]
     definitions = {each.name: each for each in read if isinstance(each, Tool)}
     aliases = _aliases(definitions, stored, findings)

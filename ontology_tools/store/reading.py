@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ontology_tools.backends.values import Node
-from ontology_tools.catalog.config import Fault, read_names
+from ontology_tools.catalog.config import Fault, read_items, read_names
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TOOL_KEYS, tool_from_config
 from ontology_tools.catalog.links import LINKS
 from ontology_tools.catalog.schema import NO_DATA, Schema
@@ -13,6 +13,7 @@ from ontology_tools.catalog.snapshot import Finding
 from ontology_tools.catalog.tool import Derived, Tool
 from ontology_tools.store import vocabulary as v
 from ontology_tools.store.codec import to_config
+from ontology_tools.store.examples import learned_examples
 from ontology_tools.store.stored import Attachment, StoredCatalog, in_order, name_of, value_of
 
 UNNAMED = "(unnamed)"
@@ -38,6 +39,10 @@ def read_tools(
 
 def _read_tool(node: Node, attached: list[Attachment], sample: Schema, warnings: list[str]) -> Tool:
     config = to_config(node, TOOL_KEYS)
+    if v.LEARNED in node.properties:
+        config["examples"] = list(
+            dict.fromkeys([*map(str, read_items(config.get("examples", []))), *learned_examples(node)])
+        )
     links: dict[str, list[Any]] = {}
     derived = []
     for attachment in in_order(attached):

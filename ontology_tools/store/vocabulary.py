@@ -44,9 +44,24 @@ POSITION = "ot_position"
 NAMED = "ot_named"
 """On an edge between tools: the name that the file gave, which a later rename does not change."""
 DERIVED = "ot_derived"
+LEARNED = "ot_learned"
 NUMBER = "ot_number"
 LOCK, CLAIM = "ot_lock", "ot_claim"
-BOOKKEEPING = (OWNED, ORIGIN, FILE, HASH, POSITION, NAMED, DERIVED, NUMBER, LOCK, CLAIM, "confidence", "reason")
+BOOKKEEPING = (
+    OWNED,
+    ORIGIN,
+    FILE,
+    HASH,
+    POSITION,
+    NAMED,
+    DERIVED,
+    LEARNED,
+    NUMBER,
+    LOCK,
+    CLAIM,
+    "confidence",
+    "reason",
+)
 ALWAYS_PLAIN = ("name", "description", *ACTION_KEYS)
 MAKES_A_TOOL = ACTION_KEYS
 """A Tool node without any of these is data, or only stands for a tool by its name."""

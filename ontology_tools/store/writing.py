@@ -102,7 +102,7 @@ class Draft:
             key = self._create("Tool", properties)
         else:
             key = onto.id
-            outdated = onto.properties.keys() & {*_TOOL_PROPERTIES, v.ORIGIN, v.HASH}
+            outdated = onto.properties.keys() & {*_TOOL_PROPERTIES, v.ORIGIN, v.HASH, *[v.LEARNED] * sole_author}
             self._changes.update_nodes[key] = dict.fromkeys(outdated) | properties
             for file_key, edge, _ in self._stored.attachments.get(key, ()):
                 if sole_author or file_key == "parameters" or edge.properties.keys() & {v.OWNED, v.DERIVED}:

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ontology_tools.cli.app import CALLING, USE, command
+from ontology_tools.cli.app import CALLING, RECORDING, USE, command
 from ontology_tools.cli.invocation import Invocation
 
 
-@command("chat", USE, "load", "domain", *CALLING)
+@command("chat", USE, "load", "domain", *CALLING, *RECORDING)
 def chat(
     invocation: Invocation,
     model: Annotated[

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ontology_tools.cli.app import CALLING, USE, command
+from ontology_tools.cli.app import CALLING, RECORDING, USE, command
 from ontology_tools.cli.invocation import Invocation, pairs, say_loaded
 from ontology_tools.cli.output import print_json, say
 
@@ -36,7 +36,7 @@ def _option(text: str, panel: str | None = None, *names: str, **more: Any) -> An
     return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **more)
 
 
-@command("serve", USE, "load", "domain", *CALLING)
+@command("serve", USE, "load", "domain", *CALLING, *RECORDING)
 def serve(
     invocation: Invocation,
     search: Annotated[bool, _option("Offer only search_tools, plan_tools and call_tool.", None, "--search")] = False,
@@ -44,7 +44,6 @@ def serve(
     print_config: Annotated[Client | None, _option("Print this client's entry instead of serving.")] = None,
     max_calls: Annotated[int | None, _option("Calls under way at once (64). More are refused.", min=1)] = None,
     log_level: Annotated[Level | None, _option("What to log (info, which has a line a call).")] = None,
-    log_arguments: Annotated[bool, _option("Log each call's argument values.", None, "--log-arguments")] = False,
     http: Annotated[bool, _option("Serve MCP at /mcp and the console at /, not stdio.", _HTTP, "--http")] = False,
     host: Annotated[str | None, _option(f"The address to listen on ({_HOST}).", _HTTP)] = None,
     port: Annotated[int | None, _option(f"The port ({_PORT}). 0 picks a free one.", _HTTP, min=0, max=65535)] = None,
@@ -68,7 +67,7 @@ def serve(
     auth = _given(tokens=tokens, issuer=issuer, audience=audience, jwks_url=jwks_url, roles_claim=roles_claim)
     site = _given(allow_hosts=allow_host, allow_origins=allow_origin, max_body_bytes=max_body_bytes)
     site |= _given(author=author, author_role=author_role)
-    calls = _given(max_calls=max_calls, log_arguments=log_arguments)
+    calls = _given(max_calls=max_calls)
     if not http and (stray := [*auth, *site, *_given(host=host, port=port, no_auth=no_auth)]):
         raise typer.BadParameter("it needs --http.", param_hint=_FLAGS.get(stray[0], f"--{stray[0].replace('_', '-')}"))
     files = [path for path in invocation.load or () if watch and path.suffix.lower() != ".jsonl"]  # that is data

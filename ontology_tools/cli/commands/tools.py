@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ontology_tools.cli.app import CALLER, CALLING, USE, Json, command
+from ontology_tools.cli.app import CALLER, CALLING, RECORDING, USE, Json, command
 from ontology_tools.cli.invocation import Invocation, json_object, pairs
 from ontology_tools.cli.output import print_json, print_table, print_text, say
 
@@ -88,7 +88,7 @@ def show(invocation: Invocation, name: Name, as_json: Json = False) -> None:
     print_text(dump_yaml(shown | {"origin": tool.origin or "written by hand"}) + (f"\n{query}" if query else ""))
 
 
-@command("run", USE, "load", *CALLING)
+@command("run", USE, "load", *CALLING, *RECORDING)
 def run(
     invocation: Invocation,
     name: Name,

@@ -35,9 +35,9 @@ if TYPE_CHECKING:
     from ontology_tools.insight.analysis import Analysis
     from ontology_tools.insight.derived_edges import Inference
     from ontology_tools.operations.authoring import Authoring
-    from ontology_tools.operations.diff import Difference
+    from ontology_tools.operations.diff import CatalogDiff
     from ontology_tools.operations.importing import ImportReport
-    from ontology_tools.usage.report import Usage
+    from ontology_tools.usage.report import UsageReport
 
 Location = str | os.PathLike[str]
 
@@ -311,7 +311,7 @@ class ToolRegistry(ToolView):
         self._recorder.flush()
         return self._recorder.path
 
-    def usage(self, record: Location | None = None, *, since: str | None = None) -> "Usage":
+    def usage(self, record: Location | None = None, *, since: str | None = None) -> "UsageReport":
         """What has been called. `since` is a span like `7d`, or a date. The record is this registry's by default."""
         from ontology_tools.usage.report import read_usage
 
@@ -361,7 +361,7 @@ class ToolRegistry(ToolView):
         return analyze(self._store.catalog, self._store, hub_percentile=hub_percentile)
 
 
-def diff(old: "Location | ToolRegistry", new: "Location | ToolRegistry") -> "Difference":
+def diff(old: "Location | ToolRegistry", new: "Location | ToolRegistry") -> "CatalogDiff":
     """Compare two registries, graphs, exports or sets of tool files, and find who gains what."""
     from ontology_tools.operations.diff import catalog_at, difference
 

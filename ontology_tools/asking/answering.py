@@ -21,7 +21,7 @@ _ATTEMPTS = 5
 _DIGITS = 12
 
 
-class Answer(NamedTuple):
+class Answered(NamedTuple):
     rows: list[Row]
     truncated: bool = False
     notes: tuple[str, ...] = ()
@@ -35,7 +35,7 @@ def ask(
     max_rows: int,
     max_bytes: int | None = None,
     parameters: Mapping[str, Term | list[Term]] = {},
-) -> Answer:
+) -> Answered:
     matcher = Matcher(data)
     question = resolve(parse_request(given), data, matcher, parameters)
     planned = plan(question, data)
@@ -49,7 +49,7 @@ def ask(
         notes.append("The next row ties with the last one shown. Raise `limit` to see all that tie.")
     rows = [_row(row, planned) for row in found.rows[:shown]]
     is_cut = (has_more and not is_limited) or (found.truncated and not has_more)
-    return Answer(rows, is_cut, tuple(dict.fromkeys(notes)), statements)
+    return Answered(rows, is_cut, tuple(dict.fromkeys(notes)), statements)
 
 
 def scope_notes(data: VisibleData, classes: list[str]) -> list[str]:

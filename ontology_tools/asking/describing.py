@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ontology_tools.asking.answering import Answer, scope_notes
+from ontology_tools.asking.answering import Answered, scope_notes
 from ontology_tools.asking.expressions import Expressions
 from ontology_tools.asking.matching import Matcher
 from ontology_tools.asking.members import class_named
@@ -16,20 +16,21 @@ from ontology_tools.catalog.ontology import Route
 
 _CLASSES_IN_FULL = 40
 _ALL_VALUES, _COMMON_VALUES = 30, 5
+_NOTHING = "-"
 _TYPES = {"string": "text", "localdatetime": "datetime", "null": "empty", "other": "mixed"}
 
 
-def describe(data: VisibleData, written: str | None) -> Answer:
+def describe(data: VisibleData, written: str | None) -> Answered:
     if written:
         name = class_named(data.sight, written)
-        return Answer(list(_members(data, name)), notes=tuple(scope_notes(data, [name])))
+        return Answered(list(_members(data, name)), notes=tuple(scope_notes(data, [name])))
     classes = data.sight.classes
     if len(classes) > _CLASSES_IN_FULL:
-        rows = [{"class": name, "description": _description(data, name)} for name in classes]
-        return Answer(rows, notes=("Give `class` to see the properties, links and measures of one.",))
+        rows = [{"class": name, "description": _description(data, name) or _NOTHING} for name in classes]
+        return Answered(rows, notes=("Give `class` to see the properties, links and measures of one.",))
     if not classes:
-        return Answer([], notes=("There is no class that you may ask about.",))
-    return Answer([_overview(data, name) for name in classes], notes=tuple(scope_notes(data, classes)))
+        return Answered([], notes=("There is no class that you may ask about.",))
+    return Answered([_overview(data, name) for name in classes], notes=tuple(scope_notes(data, classes)))
 
 
 def _overview(data: VisibleData, name: str) -> Row:
@@ -40,21 +41,26 @@ def _overview(data: VisibleData, name: str) -> Row:
         remarks = ", ".join(filter(None, ["" if kind == "string" else _TYPES.get(kind, kind), said]))
         return f"{property} ({remarks})" if remarks else property
 
+    def linked(word: str, route: Route) -> str:
+        said = route[0].link.description if route[0].forward and word == route[0].link.name else ""
+        return f"{word} -> {route[-1].target}" + (f" ({said})" if said else "")
+
     measures = [f"{word} = {_measure(data, name, word)}" for word in _measures(data, name)]
-    return {
+    overview = {
         "class": name,
         "description": _description(data, name),
         "key": " + ".join(definition.key),
         "title": " + ".join(data.ontology.title(name)),
         "properties": ", ".join(map(typed, data.properties(name))),
-        "links": ", ".join(f"{word} -> {route[-1].target}" for word, route in data.sight.routes(name).items()),
+        "links": ", ".join(linked(word, route) for word, route in data.sight.routes(name).items()),
         "measures": "; ".join(measures),
     }
+    return {column: text or _NOTHING for column, text in overview.items()}
 
 
 def _members(data: VisibleData, name: str) -> Iterator[Row]:
     def row(word: str, type: str, values: str, description: str) -> Row:
-        return {"name": word, "type": type, "values": values, "description": description}
+        return {"name": word, "type": type, "values": values or _NOTHING, "description": description or _NOTHING}
 
     root, key, title = NodeAt((), name), data.ontology.definition(name).key, data.ontology.title(name)
     total = data.fact(name, [], lambda _: "RETURN count(*) AS total", lambda rows: int(rows[0]["total"]))

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from ontology_tools.asking.access import Access
-from ontology_tools.asking.grouping import Grain, Grouping, QueryPlan, Sieve
+from ontology_tools.asking.grouping import Grain, Groups, QueryPlan, Sieve
 from ontology_tools.asking.joins import Joins, rendered
 from ontology_tools.asking.resolving import Related
 from ontology_tools.asking.statement import CypherText, Symbols, where
@@ -69,7 +69,7 @@ class Emitter:
         merged = [*shared, *(f"max({name}) AS {name}" for name in aggregates)]
         return self._symbols.statement([*lines, "}", f"WITH {', '.join(merged)}", *self._ending()])
 
-    def _name(self, grouping: Grouping) -> dict[Term, str]:
+    def _name(self, grouping: Groups) -> dict[Term, str]:
         aggregates = [each for grain in grouping.grains for each in grain.aggregates]
         terms: dict[str, list[Term]] = {
             "g": [*grouping.nodes],
@@ -123,7 +123,7 @@ class Emitter:
         known = {term: name for term, name in names.items() if name in keys}
         return [*lines, f"WITH * WHERE {root.cypher(sieve.condition, _without_noise(known))}"]
 
-    def _joined(self, grouping: Grouping, grain: Grain, joins: Joins, done: list[Term]) -> list[str]:
+    def _joined(self, grouping: Groups, grain: Grain, joins: Joins, done: list[Term]) -> list[str]:
         """What must be there is joined and filtered first, so that the engine may start anywhere in it."""
         paths, required = grouping.paths(grain.aggregates), grouping.required
         filters = [each for each in grouping.filters if each not in done]
@@ -135,7 +135,7 @@ class Emitter:
         return lines + ([f"WITH *{where(list(map(joins.cypher, late)))}"] if late else [])
 
     def _grouped(
-        self, grouping: Grouping, grain: Grain, joins: Joins, keys: dict[str, str], names: Mapping[Term, str]
+        self, grouping: Groups, grain: Grain, joins: Joins, keys: dict[str, str], names: Mapping[Term, str]
     ) -> list[str]:
         """`keys` has the expression for each name."""
         arguments = {each: self._argument(each.argument, grouping.grain_of[each], joins) for each in grain.aggregates}

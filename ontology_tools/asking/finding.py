@@ -1,6 +1,6 @@
 """Nodes by a name that may be partial or misspelt."""
 
-from ontology_tools.asking.answering import Answer, scope_notes
+from ontology_tools.asking.answering import Answered, scope_notes
 from ontology_tools.asking.matching import MOST_NAMES, Matcher
 from ontology_tools.asking.members import class_named
 from ontology_tools.asking.request import AskError
@@ -11,7 +11,7 @@ _OF_A_TEXT_KEY, _OF_A_NUMBER_KEY = 5.995, 4.995
 """Scores: a text key comes after an exact title, and a number after a title that fits."""
 
 
-def find(data: VisibleData, text: str, written: str | None) -> Answer:
+def find(data: VisibleData, text: str, written: str | None) -> Answered:
     if not text.strip():
         raise AskError("`text` is empty. Give a name, or a part of one. To list a class, use `ask`.")
     ontology, matcher = data.ontology, Matcher(data)
@@ -39,4 +39,4 @@ def find(data: VisibleData, text: str, written: str | None) -> Answer:
         {"class": name, "key": node.key[0] if len(node.key) == 1 else list(node.key), "title": node.title}
         for _, name, _, node in best
     ]
-    return Answer(rows, notes=(*notes, *scope_notes(data, classes)))
+    return Answered(rows, notes=(*notes, *scope_notes(data, classes)))

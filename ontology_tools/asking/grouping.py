@@ -36,7 +36,7 @@ class Grain(NamedTuple):
 
 
 @dataclass
-class Grouping:
+class Groups:
     filters: list[Term]
     nodes: list[NodeAt] = field(default_factory=list)
     """It groups by their identity."""
@@ -59,7 +59,7 @@ class Grouping:
 class Sieve(NamedTuple):
     """Keeps the nodes of `from` whose own aggregates meet a condition."""
 
-    grouping: Grouping
+    grouping: Groups
     condition: Term
 
 
@@ -68,7 +68,7 @@ class QueryPlan(NamedTuple):
     related: list[Related]
     """Those without an aggregate."""
     sieves: list[Sieve]
-    grouping: Grouping
+    grouping: Groups
     columns: dict[str, Term]
     group_filters: list[Term]
     order: list[Ordering]
@@ -93,7 +93,7 @@ def plan(question: Question, data: VisibleData) -> QueryPlan:
         group_filters = []
 
     columns = {name: Placed(place, _shown(term, data)) for name, (place, term) in question.columns.items()}
-    grouping = Grouping(question.filters, list(dict.fromkeys(nodes)))
+    grouping = Groups(question.filters, list(dict.fromkeys(nodes)))
     for term in keys:
         if not isinstance(term, NodeAt):
             planner.group_by(grouping, term)
@@ -133,17 +133,17 @@ class _Planner:
         self._data, self._root = data, root
 
     def sieve(self, root: NodeAt, filters: list[Term], conditions: list[Placed]) -> Sieve:
-        grouping = Grouping(filters, [root])
+        grouping = Groups(filters, [root])
         self.complete(grouping, conditions)
         return Sieve(grouping, joined("AND", [each.term for each in conditions]))
 
-    def group_by(self, grouping: Grouping, term: Term) -> None:
+    def group_by(self, grouping: Groups, term: Term) -> None:
         is_of_the_nodes = set(paths_of(term)) <= {node.path for node in grouping.nodes}
         terms = grouping.derived if is_of_the_nodes else grouping.values
         if term not in terms:
             terms.append(term)
 
-    def complete(self, grouping: Grouping, wanted: list[Placed]) -> None:
+    def complete(self, grouping: Groups, wanted: list[Placed]) -> None:
         """Adds whatever it takes to work out these terms for each group."""
         for place, term in wanted:
             with within(place):
@@ -156,7 +156,7 @@ class _Planner:
         grains = [self._grain(grouping, path, aggregates) for path, aggregates in (by_grain or {(): []}).items()]
         grouping.grains = _fewest(grouping, grains)
 
-    def _provide(self, grouping: Grouping, term: Term) -> None:
+    def _provide(self, grouping: Groups, term: Term) -> None:
         if isinstance(term, Aggregate):
             grouping.grain_of[term] = self._grain_of(term)
         elif not paths_of(term) or term in grouping.values:
@@ -174,7 +174,7 @@ class _Planner:
                 "no single right answer",
             )
 
-    def _is_the_same_in_a_group(self, grouping: Grouping, paths: list[Route]) -> bool:
+    def _is_the_same_in_a_group(self, grouping: Groups, paths: list[Route]) -> bool:
         """Where a path may be empty, the group of those that lack it has many parents."""
 
         def settles(node: Route, path: Route) -> bool:
@@ -195,7 +195,7 @@ class _Planner:
             "no single right answer",
         )
 
-    def _grain(self, grouping: Grouping, path: Route, aggregates: list[Aggregate]) -> Grain:
+    def _grain(self, grouping: Groups, path: Route, aggregates: list[Aggregate]) -> Grain:
         """To learn that nothing repeats only spares work, so we do not try while the graph keeps changing."""
         joined_paths = grouping.paths(aggregates)
         is_worth_knowing = not self._data.reading.is_busy or joined_paths == [()]
@@ -225,7 +225,7 @@ class _Planner:
         return self._data.fanout(step.target, step._replace(forward=not step.forward, link=step.link._replace(**ends)))
 
 
-def _fewest(grouping: Grouping, grains: list[Grain]) -> list[Grain]:
+def _fewest(grouping: Groups, grains: list[Grain]) -> list[Grain]:
     """Aggregates that do not mind repeats go along with a grain that joins their paths anyway."""
     kept: list[Grain] = []
     for grain in sorted(grains, key=lambda each: (not any(a.minds_repeats for a in each.aggregates), -len(each.path))):
@@ -238,7 +238,7 @@ def _fewest(grouping: Grouping, grains: list[Grain]) -> list[Grain]:
     return kept
 
 
-def _can_carry(grain: Grain, grouping: Grouping, paths: Collection[Route]) -> bool:
+def _can_carry(grain: Grain, grouping: Groups, paths: Collection[Route]) -> bool:
     drops_repeats = grain.repeats and any(each.minds_repeats for each in grain.aggregates)
     tree = {prefix for path in grouping.paths(grain.aggregates) for prefix in prefixes(path)}
     return not drops_repeats and tree.issuperset(paths)

@@ -7,7 +7,7 @@ from ontology_tools.asking.access import Access
 from ontology_tools.asking.repeating import repeated_step
 from ontology_tools.asking.statement import Symbols, arrow, where
 from ontology_tools.asking.terms import Computed, Constant, NodeAt, Read, Term, prefixes
-from ontology_tools.catalog.ontology import Route, Step
+from ontology_tools.catalog.ontology import LinkStep, Route
 
 
 class Joins:
@@ -83,7 +83,7 @@ class Joins:
             return self._access.read(term.node.of_class, self[term.node.path], term.property)
         return None
 
-    def _clause(self, parent: Route, step: Step, *, is_required: bool) -> str | None:
+    def _clause(self, parent: Route, step: LinkStep, *, is_required: bool) -> str | None:
         path, near = (*parent, step), self[parent]
         if step.move == "off the edge":
             return self._off_the_edge(parent, step, is_required)
@@ -97,7 +97,7 @@ class Joins:
         guards += self._access.edge_guards(step.link, ends[False], edge, ends[True], self.symbols)
         return f"({near}){arrow(step.link.type, step.forward, edge)}{target}{where(list(map(str, guards)))}"
 
-    def _off_the_edge(self, parent: Route, step: Step, is_required: bool) -> str | None:
+    def _off_the_edge(self, parent: Route, step: LinkStep, is_required: bool) -> str | None:
         """Both ends were found with the relationship. But the one that we came from is there even where that is not."""
         path, ends = (*parent, step), self._ends[parent]
         if not parent or is_required or step.forward == parent[-1].forward:

@@ -7,14 +7,14 @@ from ontology_tools.asking.memory import Row
 from ontology_tools.asking.request import AskError
 from ontology_tools.asking.statement import Symbols, arrow, has_any, where
 from ontology_tools.catalog.hierarchy import lineage
-from ontology_tools.catalog.ontology import Step
+from ontology_tools.catalog.ontology import LinkStep
 from ontology_tools.syntax.tokens import quote_name
 
 _MOST_PAIRS = 200_000
 _BETWEEN = "\x1f"
 
 
-def repeated_step(access: Access, step: Step, near: str, far: str, symbols: Symbols) -> str:
+def repeated_step(access: Access, step: LinkStep, near: str, far: str, symbols: Symbols) -> str:
     """Its pattern and its conditions."""
     pattern = f"({near}){arrow(step.link.type, step.forward, repeated=True)}{access.node(step.target, far)}"
     if access.has_subqueries:
@@ -28,7 +28,7 @@ def repeated_step(access: Access, step: Step, near: str, far: str, symbols: Symb
     return pattern + where(conditions)
 
 
-def _on_the_way(access: Access, step: Step, variable: str, symbols: Symbols) -> list[str]:
+def _on_the_way(access: Access, step: LinkStep, variable: str, symbols: Symbols) -> list[str]:
     labels = access.ontology.labels(step.target)
     conditions = [has_any(variable, labels), *map(str, access.node_guards(step.target, variable, symbols))]
     for rival in access.rivals(step.link):
@@ -37,7 +37,7 @@ def _on_the_way(access: Access, step: Step, variable: str, symbols: Symbols) -> 
     return conditions
 
 
-def _steps(access: Access, step: Step, *, only_to_visible: bool) -> dict[str, tuple[str, ...]]:
+def _steps(access: Access, step: LinkStep, *, only_to_visible: bool) -> dict[str, tuple[str, ...]]:
     """By the key of each visible node: the keys of those that are one step on."""
     symbols = Symbols()
     conditions = _on_the_way(access, step, "a", symbols) + _on_the_way(access, step, "b", symbols) * only_to_visible
@@ -62,7 +62,7 @@ def _pairs(steps: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
     return tuple(pairs) or ("",)
 
 
-def _identity(access: Access, step: Step, variable: str) -> str:
+def _identity(access: Access, step: LinkStep, variable: str) -> str:
     parts = (
         f"coalesce(toString({variable}.{quote_name(each)}), '')" for each in access.ontology.definition(step.target).key
     )

@@ -23,7 +23,7 @@ from ontology_tools.asking.terms import (
     is_present,
 )
 from ontology_tools.backends.values import type_name
-from ontology_tools.catalog.ontology import ALL_OTHERS, Step
+from ontology_tools.catalog.ontology import ALL_OTHERS, LinkStep
 from ontology_tools.errors import QueryError
 from ontology_tools.store.footprint import is_reserved_property
 from ontology_tools.syntax.tokens import quote_name
@@ -87,7 +87,7 @@ class VisibleData:
         texts = [_spaced(parts) for parts in (title, key) if parts]
         return Computed("coalesce({0}, {1})", tuple(texts), "string", is_strict=False) if texts[1:] else texts[0]
 
-    def fanout(self, name: str, step: Step) -> Fanout:
+    def fanout(self, name: str, step: LinkStep) -> Fanout:
         """Of this step, from the nodes of this class."""
         if step.move == "off the edge":
             return Fanout(1, 1)

@@ -76,7 +76,7 @@ class LinkDefinition(NamedTuple):
         return f"({self.start})-[:{self.type}]->({self.end})"
 
 
-class Step(NamedTuple):
+class LinkStep(NamedTuple):
     """One move along a path."""
 
     name: str
@@ -95,7 +95,7 @@ class Step(NamedTuple):
         return str(self.link.edge_class) if self.move == "onto the edge" else self.far_class
 
 
-Route = tuple[Step, ...]
+Route = tuple[LinkStep, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +163,7 @@ class Ontology:
         """The links that start at this class, by name. One is two steps if it is short for them."""
         return {word: route for each in reversed(self.ancestry(name)) for word, route in self.own_routes[each.name]}
 
-    def ends_of(self, edge_class: str) -> tuple[Step, Step]:
+    def ends_of(self, edge_class: str) -> tuple[LinkStep, LinkStep]:
         """The steps from a relationship to its start and its end."""
         return _ends(self.edge_classes[edge_class])
 
@@ -199,23 +199,23 @@ class Ontology:
 def _routes_of(link: LinkDefinition) -> Iterator[tuple[str, str, Route]]:
     """Each after the class that it starts from, and its name."""
     for forward, owner, name in ((True, link.start, link.name), (False, link.end, link.inverse)):
-        route: Route = (Step(name or "", link, forward),)
+        route: Route = (LinkStep(name or "", link, forward),)
         if link.edge_class:
             is_second_of_its_class = link.start == link.end and not forward
             onto = "incoming_" * is_second_of_its_class + link_name(link.edge_class, many=True)
             off = _ends(link)[forward]
-            route = (Step(onto, link, forward, "onto the edge"), off)
+            route = (LinkStep(onto, link, forward, "onto the edge"), off)
             yield owner, onto, route[:1]
             yield link.edge_class, off.name, (off,)
         if name:
             yield owner, name, route
         if name and link.start == link.end:
-            yield owner, f"all_{name}", (Step(f"all_{name}", link, forward, "repeatedly"),)
+            yield owner, f"all_{name}", (LinkStep(f"all_{name}", link, forward, "repeatedly"),)
 
 
-def _ends(link: LinkDefinition) -> tuple[Step, Step]:
+def _ends(link: LinkDefinition) -> tuple[LinkStep, LinkStep]:
     start, end = ("source", "target") if link.start == link.end else (link_name(link.start), link_name(link.end))
-    return Step(start, link, False, "off the edge"), Step(end, link, True, "off the edge")
+    return LinkStep(start, link, False, "off the edge"), LinkStep(end, link, True, "off the edge")
 
 
 def link_name(class_name: str, *, many: bool = False) -> str:

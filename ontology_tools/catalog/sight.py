@@ -6,11 +6,11 @@ from functools import cached_property
 from ontology_tools.catalog.ontology import (
     ALL_OTHERS,
     ClassDefinition,
+    LinkStep,
     Measure,
     Ontology,
     PropertyRule,
     Route,
-    Step,
 )
 
 
@@ -90,7 +90,7 @@ class Sight:
             self._routes[name] = {word: route for word, route in routes if all(map(self._may_take, route))}
         return self._routes[name]
 
-    def _may_take(self, step: Step) -> bool:
+    def _may_take(self, step: LinkStep) -> bool:
         edge_class = step.link.edge_class
         if step.move == "repeatedly" and edge_class and (edge_class not in self.classes or self.scopes(edge_class)):
             return False

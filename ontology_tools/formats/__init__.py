@@ -39,7 +39,9 @@ def read_file(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Document:
 def text_for(path: Path, document: Document) -> str:
     """The document in the format that `path` names."""
     if (document.classes or document.links) and FORMATS.get(path.suffix.lower()) in ("cypher_file", _RDF):
-        raise DefinitionError(f"A {path.suffix} file cannot hold the ontology's rules. Use .yaml, .json or a folder.")
+        raise DefinitionError(
+            f"A {path.suffix} file cannot hold an ontology, with its links and IS_A. Use .yaml, .json or a folder."
+        )
     text: str = _function(path, "write")(document)
     return text
 

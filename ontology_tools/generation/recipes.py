@@ -189,7 +189,7 @@ def _search(kind: NodeClass, texts: list[Property], scope: Property | None) -> C
     where = listed([words(each.name) for each in texts], "or")
     return {
         "name": f"search_{name_part(nouns)}",
-        "description": f"Find the {nouns} that have each of some words in their {where}.{_comment(kind)}",
+        "description": f"Find {nouns} by one or more words, each anywhere in their {where}.{_comment(kind)}",
         "for_class": kind.name,
         "produces": _yielded(kind),
         "examples": [f"Which {nouns} have a {words(texts[0].name)} that contains this word?"],
@@ -205,8 +205,8 @@ def _holding_each_word(node: str, texts: list[Property], parameter: str, accents
         line = letters[start : start + _ACCENTS_A_LINE]
         pairs = "".join(f", '{letter}', '{unaccented(letter)}')" for letter in line)
         yield f"WITH {node}, {'replace(' * len(line)}\n  both{pairs} AS both"
-    yield f"WITH {node}, both, split(both, '\\t')[0] AS words"
-    yield "WHERE all(word IN split(words, ' ') WHERE substring(both, size(words)) CONTAINS word)"
+    yield f"WITH {node}, split(both, '\\t')[0] AS words, substring(both, size(split(both, '\\t')[0])) AS fields"
+    yield "WHERE all(word IN split(words, ' ') WHERE fields CONTAINS word)"
 
 
 def _filter(kind: NodeClass, scope: Property | None) -> Config:

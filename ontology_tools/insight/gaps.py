@@ -42,7 +42,7 @@ def gaps_in(catalog: Catalog, survey: Survey | None, stored: StoredCatalog | Non
     for names, common in alike_tools(catalog, queries):
         yield Gap("duplicate_tools", names[0], f"{_quoted(names)} have {common}. Keep one, or say how they differ.")
     for name in catalog.live if len(catalog.live) > 1 else ():
-        if not network_of(catalog)[name]:
+        if not (network_of(catalog)[name] or catalog.live[name].builtin):
             problem = f"'{name}' shares no data, class, capability, domain or dependency with another tool."
             yield Gap("isolated_tool", name, f"{problem} Declare its edges, or run `infer`.")
     yield from _duplicate_nodes(catalog, stored)

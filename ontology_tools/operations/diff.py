@@ -34,7 +34,7 @@ class FieldChange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Difference:
+class CatalogDiff:
     """By name, of tools, classes, roles and links."""
 
     added: list[str]
@@ -49,7 +49,7 @@ class Difference:
         return vars(self) | {"fields": fields, "widened": [each._asdict() for each in self.widened]}
 
 
-def difference(old: Catalog, new: Catalog, widened: list[Widening] | None = None) -> Difference:
+def difference(old: Catalog, new: Catalog, widened: list[Widening] | None = None) -> CatalogDiff:
     before, after = dict(_configs(old)), dict(_configs(new))
     fields: dict[str, list[FieldChange]] = {}
     for key in sorted(after.keys() & before.keys()):
@@ -58,7 +58,7 @@ def difference(old: Catalog, new: Catalog, widened: list[Widening] | None = None
     added, removed = (
         sorted(name for name, _ in one.keys() - other.keys()) for one, other in ((after, before), (before, after))
     )
-    return Difference(added, removed, list(fields), fields, widenings(old, new) if widened is None else widened)
+    return CatalogDiff(added, removed, list(fields), fields, widenings(old, new) if widened is None else widened)
 
 
 def catalog_at(place: str, database: str | None = None) -> Catalog:

@@ -6,9 +6,9 @@ from functools import cached_property
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.catalog.schema import NO_DATA, Schema
 from ontology_tools.catalog.snapshot import Catalog
-from ontology_tools.catalog.widening import Widening, widenings
+from ontology_tools.catalog.widening import widenings
 from ontology_tools.execution.pipeline import Pipeline
-from ontology_tools.operations.diff import Difference, difference
+from ontology_tools.operations.diff import CatalogDiff, difference
 from ontology_tools.operations.ontology_check import closings_in_vain
 from ontology_tools.operations.reconcile import Reconciliation
 from ontology_tools.store.assembly import assemble
@@ -18,7 +18,8 @@ from ontology_tools.syntax.tokens import quote_name
 
 class Forecast:
     def __init__(self, pipeline: Pipeline, stored: StoredCatalog, plan: Reconciliation, changes: Changes) -> None:
-        self._pipeline, self._plan = pipeline, plan
+        self._store, self._plan = pipeline.store, plan
+        self._require_roles = pipeline.policy.require_roles
         self._stored = (stored, stored.after(changes))
         self._rules = tuple(assemble(each, NO_DATA, only=set()) for each in self._stored)
         """Before and after, without any tools."""
@@ -32,16 +33,15 @@ class Forecast:
         places = {definition.name: (source, line) for source, line, definition in self._plan.ontology.to_write}
         problems = [(name, problem) for name, problem in after.faults.items() if before.faults.get(name) != problem]
         if places and not problems:
-            problems += closings_in_vain(self._pipeline.store, self._rules[1].sight, places)
+            problems += closings_in_vain(self._store, self._rules[1].sight, places)
         for name, problem in problems:
             fault = f"Class '{name}': {problem}"
             yield places[name][0].fault(places[name][1], fault) if name in places else fault
 
     @cached_property
-    def difference(self) -> Difference:
+    def difference(self) -> CatalogDiff:
         old, new = (assemble(each, NO_DATA, only=self._tools_concerned) for each in self._stored)
-        require_roles = self._pipeline.policy.require_roles
-        widened: list[Widening] = widenings(old, new, require_roles=require_roles, shares_nodes=self._shares_nodes)
+        widened = widenings(old, new, require_roles=self._require_roles, shares_nodes=self._shares_nodes)
         return difference(old, new, widened)
 
     @cached_property
@@ -63,4 +63,4 @@ class Forecast:
 
     def _shares_nodes(self, label: str) -> bool:
         query = f"MATCH (n:{quote_name(label)}) WHERE size(labels(n)) > 1 RETURN 1 AS one LIMIT 1"
-        return bool(self._pipeline.store.data.run(query).rows)
+        return bool(self._store.data.run(query).rows)

@@ -24,7 +24,7 @@ _MOST_STEPS = 60
 
 
 @dataclass(frozen=True)
-class Usage:
+class UsageReport:
     """Each list has the most frequent first."""
 
     tools: list[Json]
@@ -42,13 +42,13 @@ class Usage:
         return dict(vars(self))
 
 
-def read_usage(path: Path, catalog: Catalog, since: str | None = None) -> Usage:
+def read_usage(path: Path, catalog: Catalog, since: str | None = None) -> UsageReport:
     start = _start(since)
     with opened(path) as connection:
         connection.execute("BEGIN")  # so that the parts agree
         tools = _tools(connection, start)
         called = {each["name"] for each in tools}
-        return Usage(
+        return UsageReport(
             tools,
             [name for name in catalog.live if name not in called],
             _failures(connection, start),

@@ -70,7 +70,7 @@ def test_a_tool_keeps_its_edges_when_renamed_or_moved(registry, library):
     assert changes(registry.load(folder)) == {"updated": ["new"]}
     assert registry.for_caller(["guest"]).run("old").tool == "new"
     assert (names(registry.for_caller()), registry.tool("user").depends_on) == (["user"], ("new",))
-    assert registry.check() == []
+    assert ["role guest" in finding.message for finding in registry.check()] == [True]
 
 
 def test_a_rename_never_opens_a_tool(registry, library):

@@ -44,7 +44,8 @@ def load(
     say_loaded(report, dry_run=dry_run)
     if as_json:
         fields = {name: [each._asdict() for each in changes] for name, changes in report.fields.items()}
-        print_json(report.as_dict() | {"fields": fields, "widened": [each._asdict() for each in report.widened]})
+        review = {"fields": fields, "widened": [each._asdict() for each in report.widened]}
+        print_json(report.as_dict() | (review if dry_run or report.widened else {}))
     elif dry_run:
         updated = sorted({*report.updated, *report.fields})
         print_changes({"add": report.added, "update": updated, "remove": report.removed}, report.fields, "would")

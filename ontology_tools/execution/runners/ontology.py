@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ontology_tools.asking.answering import Answer, ask
+from ontology_tools.asking.answering import Answered, ask
 from ontology_tools.asking.describing import describe
 from ontology_tools.asking.finding import find
 from ontology_tools.asking.request import AskError
@@ -32,7 +32,7 @@ class _OntologyRunner(Runner):
         return await call.wait.on_graph(lambda cancellation: self._result(call, cancellation))
 
     @abstractmethod
-    def answer(self, call: Call, data: VisibleData) -> Answer: ...
+    def answer(self, call: Call, data: VisibleData) -> Answered: ...
 
     def _result(self, call: Call, cancellation: Cancellation) -> Result:
         with visible_data(self.store, call, cancellation) as data:
@@ -50,7 +50,7 @@ class DescribeRunner(_OntologyRunner):
     def parameters(self, tool: Tool) -> tuple[Parameter, ...]:
         return (Parameter("class", description="One class to see in detail.", required=False),)
 
-    def answer(self, call: Call, data: VisibleData) -> Answer:
+    def answer(self, call: Call, data: VisibleData) -> Answered:
         return describe(data, call.values["class"])
 
 
@@ -61,7 +61,7 @@ class FindRunner(_OntologyRunner):
             Parameter("class", description="Only look in this class.", required=False),
         )
 
-    def answer(self, call: Call, data: VisibleData) -> Answer:
+    def answer(self, call: Call, data: VisibleData) -> Answered:
         return find(data, call.values["text"], call.values["class"])
 
 
@@ -88,7 +88,7 @@ class AskRunner(_OntologyRunner):
     def parameters(self, tool: Tool) -> tuple[Parameter, ...]:
         return super().parameters(tool) if tool.request else self._PARAMETERS
 
-    def answer(self, call: Call, data: VisibleData) -> Answer:
+    def answer(self, call: Call, data: VisibleData) -> Answered:
         request, parameters = call.values, {}
         if call.tool.request:
             request, parameters = _filled_in(call.tool.request, call.values), _constants(call)

@@ -22,6 +22,10 @@ from ontology_tools.syntax.tokens import quote_name
 _SAMPLED = 20
 
 
+class UnboundScopeError(ToolCallError):
+    pass
+
+
 class Guard(NamedTuple):
     condition: str
     pattern: str = ""
@@ -81,13 +85,23 @@ class Access:
         ]
 
     def scopes_of_some(self, name: str) -> list[ClassDefinition]:
-        """Other scoped classes to which some of its nodes belong too."""
-        others = [each for each in self._of_nodes(self.sight.scoped) if each not in self.sight.scopes(name)]
-        if not others or name in self.ontology.edge_classes:
+        """Other classes to which some of its nodes belong, and within whose scope the caller may see them."""
+        scoped = [each for each in self._of_nodes(self.sight.scoped) if each not in self.sight.scopes(name)]
+        usable = [each for each in scoped if not self.sight.is_barred(each.name)]
+        if not usable or name in self.ontology.edge_classes:
             return []
-        text = f"MATCH {self.node(name, 'n')} WHERE {has_any('n', self._labels(others))} RETURN DISTINCT labels(n) AS l"
+        below = [each for each in usable if each.name in self.ontology.descendants(name)]
+        text = f"MATCH {self.node(name, 'n')} WHERE {has_any('n', self._labels(usable))} RETURN DISTINCT labels(n) AS l"
         found = self.reading.fact(CypherText(text, {}), lambda rows: {label for row in rows for label in row["l"]})
-        return [each for each in others if not found.isdisjoint(self.ontology.labels(each.name))]
+        beside = [each for each in usable if each not in below and not found.isdisjoint(self._labels([each]))]
+        return below + list(filter(self._has_its_value, beside))  # a refusal would tell that such a node exists
+
+    def _has_its_value(self, scoped: ClassDefinition) -> bool:
+        try:
+            self._bound_value(scoped)
+        except UnboundScopeError:
+            return False
+        return True
 
     def read(self, name: str, variable: str, property: str) -> str:
         """Null on the nodes of any class that closes it."""
@@ -156,7 +170,9 @@ class Access:
         value = self._context.get(bind)
         if value is None or value == "":
             problem = f"This needs '{bind}' from the caller's context or token, which has none."
-            raise ToolCallError(f"{problem} It cannot be passed as an argument.", reason=f"the context lacks {bind}")
+            raise UnboundScopeError(
+                f"{problem} It cannot be passed as an argument.", reason=f"the context lacks {bind}"
+            )
         read = f"x.{quote_name(property)}"
         pattern = self.pattern(route[-1].target if route else scoped.name, "x")
         sample = CypherText(f"MATCH {pattern}{where([f'{read} IS NOT NULL'])} RETURN {read} AS v LIMIT {_SAMPLED}", {})
@@ -167,7 +183,7 @@ class Access:
                 if kind != "integer" or str(converted) == str(value):  # `007` is not the caller 7
                     return converted
         problem = f"The caller's '{bind}' is not of the type that their scope compares it with."
-        raise ToolCallError(problem, reason=f"the context has a wrong {bind}")
+        raise UnboundScopeError(problem, reason=f"the context has a wrong {bind}")
 
     def _marks_of_the_catalog(self, labels: tuple[str, ...]) -> tuple[str, ...]:
         if not any(map(is_catalog_label, labels)):

@@ -29,7 +29,7 @@ from ontology_tools.asking.terms import (
 from ontology_tools.catalog.ontology import Route
 
 _AGGREGATES = {"median": "percentileCont({0}, 0.5)"}
-_WITHOUT_NOISE = "CASE WHEN abs({0}) >= 1 THEN round({0}, 8) ELSE {0} END"
+_WITHOUT_NOISE = "CASE WHEN abs({0}) >= 1 THEN round({0}, 8) WHEN abs({0}) >= 0.0001 THEN round({0}, 12) ELSE {0} END"
 """Adding floats leaves noise in the last digits, which would decide ties and a test like `sum(x) > 39.62`."""
 
 

@@ -148,9 +148,10 @@ class VisibleData:
         return dict(self.fact(name, [is_present(reads[0])] * only_with_a_value, ending, digest)) if reads else {}
 
     def _is_partly_scoped(self, name: str) -> bool:
-        labels = [label for each in self.access.scopes_of_some(name) for label in self.ontology.labels(each.name)]
-        if not labels:
-            return False
+        others = [each.name for each in self.access.scopes_of_some(name)]
+        labels = [label for other in others for label in self.ontology.labels(other)]
+        if not others or set(others).intersection(self.ontology.descendants(name)):
+            return bool(others)
         joins = self.joins(name)
         lines = [*joins.start([has_any(joins[()], tuple(labels))]), "RETURN 1 AS one LIMIT 1"]
         return self.reading.fact(joins.symbols.statement(lines), bool)

@@ -56,6 +56,9 @@ class Sight:
             ]
         return self._governing[name]
 
+    def is_barred(self, name: str) -> bool:
+        return any(each in self.barred for each in self.governing(name))
+
     def scopes(self, name: str) -> list[ClassDefinition]:
         """The governing classes whose scope applies."""
         return [each for each in self.governing(name) if each in self.scoped]
@@ -98,7 +101,7 @@ class Sight:
 
     def _sees(self, name: str) -> bool:
         link = self.ontology.edge_classes.get(name)
-        if any(each in self.barred for each in self.governing(name)):
+        if self.is_barred(name):
             return False
         return link is None or all(
             self.ontology.definition(end).key and self._sees(end) for end in (link.start, link.end)

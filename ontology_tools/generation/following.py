@@ -74,7 +74,8 @@ class Follower:
         seeing = [
             role for role, line in lines.items() if set(names) <= set(Sight(self._ontology, frozenset(line)).classes)
         ]
-        return tuple(role for role in seeing if role in self._ontology.roles or set(seeing).isdisjoint(lines[role][1:]))
+        named = {role for name in names for each in self._owner.governing(name) for role in each.roles}
+        return tuple(role for role in seeing if role in named or set(seeing).isdisjoint(lines[role][1:]))
 
     def _open(self, name: str, found: Mapping[str, Property]) -> dict[str, Property]:
         """A node may have a second class, so a name that any class with shared nodes closes is left out."""

@@ -20,10 +20,11 @@ _LIMIT = {"type": "integer", "description": "The most rows to return", "default"
 _LIMIT["page"] = True
 _OFFSET = {
     "type": "integer",
-    "description": "Rows to skip: the next page of a truncated result",
+    "description": "Rows to skip, for the next page",
     "default": 0,
     "minimum": 0,
 }
+_PAGED = " If the result is truncated, raise `offset` for the next page."
 _ACCENTS = "àáâãäåçèéêëìíîïñòóôõöøùúûüý"
 """Those that are ignored even if the data has none of them today."""
 _ACCENTS_A_LINE = 14
@@ -49,6 +50,7 @@ _BOUNDS = {
 def tools_for(kind: NodeClass, outline: Outline, relations: Iterable[Relation]) -> Iterator[Config]:
     """`relations` are those that start or end at this class."""
     for config in _recipes(kind, outline, relations):
+        config["description"] += _PAGED * ("offset" in config["parameters"])
         yield config if config.keys() & {"roles", "restricted"} else _access(kind.roles) | config
 
 

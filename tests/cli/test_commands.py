@@ -43,7 +43,7 @@ def test_the_main_job(graph, monkeypatch, tmp_path):
     checked = cli("check", "--json")
     assert (checked.returncode, json.loads(checked.stdout)[0]["tool"]) == (1, "low_stock")
     assert cli("remove", "low_stock").returncode == cli("export", tmp_path / "out.json").returncode == 0
-    assert len(json.loads((tmp_path / "out.json").read_text())["tools"]) == 11
+    assert len(json.loads((tmp_path / "out.json").read_text())["tools"]) == 14
     assert "Did you mean 'check_stock'?" in one_line_of_error("run", "chek_stock")
 
 

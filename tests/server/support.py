@@ -97,7 +97,10 @@ class Connection:
         result = await self.client.call_tool(name, arguments)
         assert not result.is_error, result.content
         (block,) = result.content
-        assert json.loads(block.text) == result.structured_content
+        if result.meta and "ontology-tools/result" in result.meta:  # it is compact
+            assert all(note in block.text for note in result.structured_content["notes"])
+        else:
+            assert json.loads(block.text) == result.structured_content
         return result.structured_content
 
     async def rows(self, name, /, **arguments):

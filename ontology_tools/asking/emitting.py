@@ -3,9 +3,8 @@
     MATCH (n0:Invoice)                                              the root, its guards and its own conditions
     ...                                                             `with`, `without` and the sieves
     OPTIONAL MATCH (n0)-[r2:BILLED_TO]->(n1:Customer)               one clause for each step
-    WITH n1, sum(n0.Total) AS a3                                    the groups
-    WITH n1, n1.Name AS d4, a3                                      what is read from grouped nodes
-    RETURN d4 AS c0, a3 AS c1 ORDER BY ...                          the ending
+    WITH n1 AS g3, sum(n0.Total) AS a4                              the groups
+    RETURN g3.Name AS c0, a4 AS c1 ORDER BY ...                     the ending
 
 With several grains, all but the ending is written once for each, and the parts are merged by their groups.
 """
@@ -20,15 +19,19 @@ from ontology_tools.asking.resolving import Related
 from ontology_tools.asking.statement import CypherText, Symbols, where
 from ontology_tools.asking.terms import (
     Aggregate,
+    Computed,
     NodeAt,
+    Read,
     Term,
     null_without,
+    operands,
     paths_of,
     untrue_without,
 )
 from ontology_tools.catalog.ontology import Route
 
 _AGGREGATES = {"median": "percentileCont({0}, 0.5)"}
+_EQUALITIES = ("({0} = {1})", "({0} IN {1})")
 _WITHOUT_NOISE = "CASE WHEN abs({0}) >= 1 THEN round({0}, 8) WHEN abs({0}) >= 0.0001 THEN round({0}, 12) ELSE {0} END"
 """Adding floats leaves noise in the last digits, which would decide ties and a test like `sum(x) > 39.62`."""
 
@@ -51,23 +54,29 @@ class Emitter:
 
     def emit(self) -> CypherText | Parts:
         grouping = self._plan.grouping
-        parts = [self._part(grain) for grain in grouping.grains]
+        parts, derived = [self._part(grain) for grain in grouping.grains], self._derived()
         if len(parts) == 1:
-            return self._symbols.statement([*parts[0], *self._ending()])
+            return self._symbols.statement([*parts[0], *self._ending(derived)])
         keys = [self._names[term] for term in (*grouping.nodes, *grouping.values)]
-        shared = [*keys, *(self._names[term] for term in grouping.derived)]
         own = [[self._names[each] for each in grain.aggregates] for grain in grouping.grains]
         if not self._has_subqueries:
+            shared = [*keys, *(f"{value} AS {self._names[term]}" for term, value in derived.items())]
             returns = (f"RETURN {', '.join([*shared, *names])}" for names in own)
             statements = [self._symbols.statement([*lines, last]) for lines, last in zip(parts, returns, strict=True)]
             return Parts(statements, keys, self._ending_over_rows)
         aggregates = [name for names in own for name in names]
         lines: list[str] = []
         for part, names in zip(parts, own, strict=True):
-            columns = [*shared, *(name if name in names else f"null AS {name}" for name in aggregates)]
+            columns = [*keys, *(name if name in names else f"null AS {name}" for name in aggregates)]
             lines += ["UNION ALL" if lines else "CALL {", *part, f"RETURN {', '.join(columns)}"]
-        merged = [*shared, *(f"max({name}) AS {name}" for name in aggregates)]
-        return self._symbols.statement([*lines, "}", f"WITH {', '.join(merged)}", *self._ending()])
+        merged = [*keys, *(f"max({name}) AS {name}" for name in aggregates)]
+        return self._symbols.statement([*lines, "}", f"WITH {', '.join(merged)}", *self._ending(derived)])
+
+    def _derived(self) -> dict[Term, str]:
+        """Read from the grouped nodes as late as can be, which is after the limit if nothing sorts by them."""
+        joins = Joins(self._access, self._plan.root, self._symbols)
+        grouped = joins.renamed({node.path: self._names[node] for node in self._plan.grouping.nodes})
+        return {term: grouped.cypher(term) for term in self._plan.grouping.derived}
 
     def _name(self, grouping: Groups) -> dict[Term, str]:
         aggregates = [each for grain in grouping.grains for each in grain.aggregates]
@@ -90,13 +99,7 @@ class Emitter:
 
         lines += self._joined(plan.grouping, grain, joins, of_the_root)
         keys = {self._names[term]: joins.cypher(term) for term in (*plan.grouping.nodes, *plan.grouping.values)}
-        lines += self._grouped(plan.grouping, grain, joins, keys, self._names)
-        if plan.grouping.derived:
-            kept = [*keys, *(self._names[each] for each in grain.aggregates)]
-            regrouped = joins.renamed({node.path: self._names[node] for node in plan.grouping.nodes})
-            derived = (f"{regrouped.cypher(term)} AS {self._names[term]}" for term in plan.grouping.derived)
-            lines.append(f"WITH {', '.join([*kept, *derived])}")
-        return lines
+        return lines + self._grouped(plan.grouping, grain, joins, keys, self._names)
 
     def _related(self, related: Related, root: Joins) -> list[str]:
         condition, joins, roots = related.condition, root.afresh(), ", ".join(root.roots)
@@ -105,6 +108,8 @@ class Emitter:
         holds = joins.cypher(condition)
         if not clauses:
             return [f"WITH {roots} WHERE {sign}coalesce({holds}, false)"]
+        if self._has_subqueries and related.is_wanted and _names_a_node(condition):  # so the engine can start there
+            return [*clauses, f"WITH * WHERE {holds}", f"WITH DISTINCT {roots}"]
         if self._has_subqueries:
             return [f"WITH {roots} WHERE {sign}EXISTS {{", *clauses, f"WITH * WHERE {holds} RETURN 1 AS one", "}"]
         hits = self._symbols.variable("a")
@@ -131,7 +136,7 @@ class Emitter:
         late = [each for each in filters if each not in early]
         lines = joins.join(sorted(required, key=lambda path: [step.name for step in path]), required)
         lines += [f"WITH *{where(list(map(joins.cypher, early)))}"] if early else []
-        lines += joins.join(paths)
+        lines += joins.join(sorted(paths, key=lambda path: path not in grouping.never_empty), grouping.never_empty)
         return lines + ([f"WITH *{where(list(map(joins.cypher, late)))}"] if late else [])
 
     def _grouped(
@@ -164,12 +169,13 @@ class Emitter:
             return joins.cypher(argument)
         return f"CASE WHEN {joins[own]} IS NOT NULL THEN {joins.cypher(argument)} END"
 
-    def _ending(self) -> list[str]:
-        plan, steady = self._plan, _without_noise(self._names)
+    def _ending(self, derived: Mapping[Term, str]) -> list[str]:
+        plan, known = self._plan, {**self._names, **derived}
+        steady = _without_noise(known)
         lines = []
         if plan.group_filters:
             lines.append(f"WITH *{where([rendered(each, self._symbols, steady.get) for each in plan.group_filters])}")
-        columns = [rendered(term, self._symbols, self._names.get) for term in plan.columns.values()]
+        columns = [rendered(term, self._symbols, known.get) for term in plan.columns.values()]
         items = [f"{value} AS c{place}" for place, value in enumerate(columns)]
         order = []
         for place, (asked, term, descending) in enumerate(plan.order):
@@ -179,7 +185,8 @@ class Emitter:
             if asked:
                 items.append(f"{value} AS o{place}")
                 value = f"o{place}"
-            order += [f"{value} IS NULL", f"{value} DESC"] if descending else [value]
+            may_be_null = not (isinstance(term, Aggregate) and term.function in ("count", "sum"))
+            order += [f"{value} IS NULL"] * (descending and may_be_null) + [value + " DESC" * descending]
         lines.append(f"RETURN {', '.join(items)}")
         lines += [f"ORDER BY {', '.join(order)}"] if order else []
         skip, limit = map(self._symbols.parameter, (plan.offset, self._most_rows))
@@ -187,7 +194,15 @@ class Emitter:
 
     def _ending_over_rows(self, columns: list[str]) -> CypherText:
         unwound = f"UNWIND $rows AS row WITH {', '.join(f'row.{name} AS {name}' for name in columns)}"
-        return self._symbols.statement([unwound, *self._ending()])
+        return self._symbols.statement([unwound, *self._ending({})])
+
+
+def _names_a_node(condition: Term) -> bool:
+    """Whether it can hold only for certain values of a property."""
+    return any(
+        isinstance(each, Computed) and each.template in _EQUALITIES and isinstance(each.args[0], Read)
+        for each in operands("AND", condition)
+    )
 
 
 def _aggregate(aggregate: Aggregate, argument: str) -> str:

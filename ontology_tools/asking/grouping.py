@@ -46,11 +46,14 @@ class Groups:
     """Read from the nodes, once they are grouped."""
     grains: list[Grain] = field(default_factory=list)
     """At least one. It has no aggregates if there are none."""
+    never_empty: set[Route] = field(default_factory=set)
+    """Paths that lead somewhere from every node, so that a plain MATCH loses nothing and lets the engine choose."""
     grain_of: dict[Aggregate, Route] = field(default_factory=dict)
 
     @property
     def required(self) -> set[Route]:
-        return untrue_without(joined("AND", self.filters))
+        """The paths without which a row would not pass the filters."""
+        return {(), *untrue_without(joined("AND", self.filters))}
 
     def paths(self, aggregates: Iterable[Aggregate]) -> list[Route]:
         return paths_of(*self.filters, *self.nodes, *self.values, *aggregates)
@@ -155,6 +158,10 @@ class _Planner:
             raise AskError(f"The request aggregates over more than {MOST_GRAINS} paths. Ask for less at once.")
         grains = [self._grain(grouping, path, aggregates) for path, aggregates in (by_grain or {(): []}).items()]
         grouping.grains = _fewest(grouping, grains)
+        if self._data.access.has_subqueries and not self._data.reading.is_busy:
+            for path in (prefix for each in grouping.paths(grouping.grain_of) for prefix in prefixes(each)[1:]):
+                if path[:-1] in grouping.required | grouping.never_empty and self._downward(path).is_total:
+                    grouping.never_empty.add(path)
 
     def _provide(self, grouping: Groups, term: Term) -> None:
         if isinstance(term, Aggregate):
@@ -209,7 +216,7 @@ class _Planner:
         fanouts += [(self._downward, each) for each in prefixes(end)[len(shared) :]]
         if by_edges and any(path[-1].move == "repeatedly" for _, path in fanouts):
             return False
-        return all(fanout(path)[not by_edges] <= 1 for fanout, path in fanouts)
+        return all((fanout(path).edges if by_edges else fanout(path).nodes) <= 1 for fanout, path in fanouts)
 
     def _downward(self, path: Route) -> Fanout:
         return self._data.fanout(path[-2].target if path[1:] else self._root, path[-1])

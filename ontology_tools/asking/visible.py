@@ -43,6 +43,8 @@ class Fanout(NamedTuple):
 
     edges: int
     nodes: int
+    is_total: bool = True
+    """Every node has at least one."""
 
 
 class VisibleData:
@@ -92,12 +94,10 @@ class VisibleData:
         if step.move == "off the edge":
             return Fanout(1, 1)
         joins, path = self.joins(name), (step,)
-        lines = [*joins.start(), *joins.join([path], required=[path])]
+        lines = [*joins.start(), *joins.join([path])]
         lines.append(f"WITH {joins[()]}, count(*) AS edges, count(DISTINCT {joins[path]}) AS nodes")
-        lines.append("RETURN max(edges) AS edges, max(nodes) AS nodes")
-        return self.reading.fact(
-            joins.symbols.statement(lines), lambda rows: Fanout(*(n or 0 for n in rows[0].values()))
-        )
+        lines.append("RETURN max(edges) AS edges, max(nodes) AS nodes, min(nodes) AS least")
+        return self.reading.fact(joins.symbols.statement(lines), _fanout)
 
     def scopes_applied(self, classes: Iterable[str]) -> list[str]:
         """Those of these classes of which the caller sees only a part, for a scope."""
@@ -155,6 +155,11 @@ class VisibleData:
         joins = self.joins(name)
         lines = [*joins.start([has_any(joins[()], tuple(labels))]), "RETURN 1 AS one LIMIT 1"]
         return self.reading.fact(joins.symbols.statement(lines), bool)
+
+
+def _fanout(rows: list[Row]) -> Fanout:
+    edges, nodes, least = (count or 0 for count in rows[0].values())
+    return Fanout(edges, nodes, is_total=least > 0)
 
 
 def _sampled(column: Iterable[Any]) -> Sampled:

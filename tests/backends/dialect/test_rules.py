@@ -7,8 +7,9 @@ import pytest
 from ontology_tools.backends.embedded import dialect
 from ontology_tools.backends.embedded.dialect import rules
 from ontology_tools.errors import QueryError
-from tests.backends.dialect.cases import GRAPH, OTHER_CASES, RULE_CASES
+from tests.backends.dialect.cases import GRAPH, RULE_CASES
 from tests.backends.dialect.comparing import difference, outcome
+from tests.backends.dialect.other_cases import OTHER_CASES
 
 
 def name_of(rule):

@@ -44,6 +44,7 @@ RULES: Sequence[Rule] = (
     writes.set_reads_its_own_result,
     writes.on_match_reads_the_node,
     writes.merge_limits,
+    writes.merge_points_right,
     writes.patterns_after_writes,
     writes.properties_after_writes,
     writes.keys_after_writes,

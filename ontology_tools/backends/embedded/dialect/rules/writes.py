@@ -105,6 +105,18 @@ def merge_limits(clause: Clause) -> None:
         raise refusal("ON CREATE or ON MATCH with += of rows that differ in their keys", "Use a plain SET, or =.")
 
 
+@per_clause("MERGE")
+def merge_points_right(clause: Clause) -> None:
+    """The engine takes `MERGE (a)<-[:R]-(b)` for `MERGE (a)-[:R]->(b)`."""
+    (chain,) = clause.parts
+    if len(chain.args) != 3 or chain.args[1].value.arrow != "<":
+        return
+    if chain.value:
+        raise refusal("a MERGE of a named path that points left", "Write it from its other end: p = (b)-[:R]->(a).")
+    end, edge, start = chain.args
+    clause.parts = [chain.over((start, Expr("edge", edge.args, edge.value._replace(arrow=">")), end))]
+
+
 def merge_on_numbers(program: Program) -> None:
     """MERGE takes 30.0 for another value than 30, and would make a second node."""
     keys = {

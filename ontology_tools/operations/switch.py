@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.local.switching import Engines
 from ontology_tools.backends.protocol import Backend
 from ontology_tools.backends.traits import traits_of
@@ -40,7 +41,8 @@ def _checked_copy(source: Backend, target: Backend, progress: Progress) -> Copy:
     try:
         copy = copy_graph(source, target, progress)
     except QueryError as error:
-        raise BackendError(f"The graph cannot be moved. {error} The folder is as it was.") from error
+        problem = str(error).removesuffix(f" {SWITCH}")  # Neo4j is where the graph is
+        raise BackendError(f"The graph cannot be moved. {problem} The folder is as it was.") from error
     if found := difference(source, target, copy, progress):
         raise BackendError(f"The graph cannot be moved, as {found} would not arrive as it is. The folder is as it was.")
     return copy

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from ontology_tools.collector import collector_paused
 from ontology_tools.syntax.analysis import understand
 from ontology_tools.syntax.nesting import is_surely_shallow
 from ontology_tools.syntax.parser.commands import SCHEMA_COMMAND
@@ -71,8 +72,9 @@ def effects_of(query: str) -> Effects:
     if _is_plain_read(query):
         return Effects()
     first: dict[str, str] = {}
-    for effect, construct in _effects(query):
-        first.setdefault(effect, construct)
+    with collector_paused():  # a script's one statement can make a tree of millions of objects
+        for effect, construct in _effects(query):
+            first.setdefault(effect, construct)
     return Effects(**first)
 
 

@@ -13,6 +13,7 @@ import graphforge
 from uuid_utils import uuid7
 
 from ontology_tools.backends.embedded import storable
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.assignments import Assigned
 from ontology_tools.backends.embedded.engine import engine_errors, execute, read
 from ontology_tools.backends.embedded.snapshot import NODES
@@ -196,7 +197,7 @@ def _spelt(name: str) -> str:
     if "`" in name:
         raise QueryError(
             f"The embedded engine cannot store the name {name!r} together with a second label, a temporal value or an "
-            "empty list, because of its backtick. Rename it. Nothing was written."
+            f"empty list, because of its backtick. Rename it. Nothing was written. {SWITCH}"
         )
     return quote_name(name)
 

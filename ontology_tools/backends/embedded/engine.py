@@ -1,5 +1,7 @@
 """Statements on one GraphForge object, with its errors and values made ours."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,12 +10,13 @@ import graphforge
 import pyarrow as pa
 
 from ontology_tools.backends.embedded.decode import decode_table
-from ontology_tools.backends.embedded.replies import EngineError
+from ontology_tools.backends.embedded.replies import EngineError, unusable_files
 from ontology_tools.errors import BackendError, OntologyToolsError, QueryError
 
 Row = dict[str, Any]
 _PAGE = 2000
 _REFUSES_WRITES = "does not support writes"
+_OF_THE_SYSTEM = re.compile(r"os error (\d{1,5})\)?$")
 
 
 @contextmanager
@@ -22,15 +25,22 @@ def engine_errors() -> Iterator[None]:
         yield
     except OntologyToolsError:
         raise
-    except (graphforge.StorageError, graphforge.LifecycleError) as error:
-        raise BackendError(f"The embedded engine cannot use the graph: {error}") from None
     except BaseException as error:
         # A panic is a BaseException, of a class that cannot be imported.
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
-        if _REFUSES_WRITES in str(error):
-            raise QueryError("The query tried to write, but may only read. Nothing was changed.") from None
-        raise EngineError(str(error) or type(error).__name__) from None
+        raise _ours(error) from None
+
+
+def _ours(error: BaseException) -> OntologyToolsError:
+    said = str(error)
+    if number := _OF_THE_SYSTEM.search(said):
+        return unusable_files(os.strerror(int(number[1])))
+    if isinstance(error, graphforge.StorageError | graphforge.LifecycleError):
+        return BackendError(f"The embedded engine cannot use the graph: {said}")
+    if _REFUSES_WRITES in said:
+        return QueryError("The query tried to write, but may only read. Nothing was changed.")
+    return EngineError(said or type(error).__name__)
 
 
 def read(engine: graphforge.GraphForge, query: str, parameters: Row, limit: int | None = None) -> list[Row]:

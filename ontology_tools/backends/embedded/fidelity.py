@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ontology_tools.backends.embedded import storable
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.assignments import Assigned
 from ontology_tools.backends.embedded.clauses import Passage, target_of
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
@@ -29,7 +30,7 @@ def check_deletion(passages: list[Passage]) -> None:
     if not (deletes_only_edges and changes_only_nodes):
         raise QueryError(
             "The embedded engine cannot safely DELETE in the same statement as SET or REMOVE, unless it deletes "
-            "relationships and changes nodes. Make them two statements, or use Neo4j. Nothing was written."
+            f"relationships and changes nodes. Make them two statements. Nothing was written. {SWITCH}"
         )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import graphforge
 import pyarrow as pa
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.clauses import Passage, clauses_of, in_patterns, joined
 from ontology_tools.backends.embedded.engine import Row, read
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot
@@ -33,8 +34,8 @@ def affordable(
             raise QueryError(
                 f"This MERGE of {rows:,} row(s) would take about {seconds / 60:,.0f} minute(s) on the embedded engine, "
                 "whose MERGE slows with the square of the number of nodes. Nothing was written. Use CREATE for new "
-                "nodes and MATCH ... SET for existing ones, `ontology-tools import FILE.csv --key COLUMN` for a table, "
-                "or Neo4j. MERGE of a relationship between matched nodes is fast."
+                "nodes and MATCH ... SET for existing ones, or `ontology-tools import FILE.csv --key COLUMN` for a "
+                f"table. MERGE of a relationship between matched nodes is fast. {SWITCH}"
             )
     return passages
 

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.countdown import Countdown
 from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.processes import python_running
@@ -35,8 +36,8 @@ def require_engine() -> None:
     if not engine_is_installed():
         raise BackendError(
             "The embedded engine, GraphForge, is not installed. It is built only for Linux x86-64, macOS arm64 and "
-            "Windows amd64: there, run `pip install graphforge==0.5.2`. Elsewhere, use Neo4j "
-            "(--graph bolt://localhost:7687)."
+            "Windows amd64: there, run `pip install graphforge==0.5.2`. Elsewhere, use Neo4j: a server of your own "
+            f"(--graph bolt://localhost:7687), or a private one. {SWITCH}"
         )
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Subgraph, WriteCounts
 from ontology_tools.backends.values import Edge, Node
-from ontology_tools.errors import QueryError
+from ontology_tools.errors import BackendError, QueryError
 
 ONE_CPU = hasattr(os, "sched_setaffinity")
 """Whether the engine in a worker runs each query on one thread."""
@@ -14,6 +14,13 @@ ONE_CPU = hasattr(os, "sched_setaffinity")
 
 class EngineError(QueryError):
     """The engine's own words, which the dialect may be able to improve."""
+
+
+def unusable_files(cause: str) -> BackendError:
+    return BackendError(
+        f"The embedded engine cannot use its copy of the graph in the temp folder: {cause}. Nothing was written. "
+        "Free some space there, or name another folder in TMPDIR."
+    )
 
 
 class Answer(list[dict[str, Any]]):

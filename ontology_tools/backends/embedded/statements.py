@@ -52,9 +52,14 @@ class Statements(ABC):
 
     def check(self, query: str, parameters: Mapping[str, Any]) -> None:
         translated = translate(query, parameters)
-        if not translated.skip:
-            with _explaining():
+        if translated.skip:
+            return
+        with _explaining():
+            try:
                 self._plan(translated.query, translated.parameters)
+            except EngineError as error:
+                if not translated.may_run_despite(str(error)):
+                    raise
 
     def stream(self, query: str) -> Iterator[Row]:
         translated, read = translate(query, {}), self._reader(UNBOUNDED)
@@ -126,9 +131,19 @@ class StagedTransaction:
 def _run(translated: Translated, execute: Execute, read: Execute, bounds: Bounds, *, one_cpu: bool) -> Rows:
     if translated.skip:
         return Rows([], notes=translated.notes)
-    translated.check(read, one_cpu=one_cpu)
     limit = None if bounds.max_rows is None else bounds.max_rows + 1
-    answer = execute(translated.query, translated.parameters, limit, bounds.max_bytes)
+
+    def attempt(form: Translated) -> Answer:
+        form.check(read, one_cpu=one_cpu)
+        return execute(form.query, form.parameters, limit, bounds.max_bytes)
+
+    try:
+        answer = attempt(translated)
+    except EngineError as error:
+        mended = translated.mended_after(str(error), read)
+        if mended is None:
+            raise
+        answer = attempt(mended)
     rows = translated.finish(answer, read)
     return Rows(rows[: bounds.max_rows], answer.is_cut or len(rows) == limit, translated.notes).with_counts(
         answer.counts

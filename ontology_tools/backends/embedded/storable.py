@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.snapshot import NODES
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
@@ -36,9 +37,10 @@ def family_of_type(kind: pa.DataType) -> Family:
     return "temporal" if pa.types.is_time(kind) or (pa.types.is_struct(kind) and not is_mixed) else "scalar"
 
 
-def refusal(owner: str, key: str, problem: str) -> QueryError:
+def refusal(owner: str, key: str, problem: str, *, neo4j_can: bool = True) -> QueryError:
     holder = "node" if owner == NODES else f":{owner}"
-    return QueryError(f"The embedded engine cannot store the {holder} property '{key}' {problem} Nothing was written.")
+    message = f"The embedded engine cannot store the {holder} property '{key}' {problem} Nothing was written."
+    return QueryError(f"{message} {SWITCH}" if neo4j_can else message)
 
 
 def clash(owner: str, key: str) -> QueryError:
@@ -74,11 +76,12 @@ def check_value(owner: str, key: str, value: Any) -> None:
         if not isinstance(item, (*_SCALARS, Temporal)):
             kind = {type(None): "null", dict: "map"}.get(type(item), type(item).__name__.lower())
             inside = " inside a list" if isinstance(value, list) else ""
-            raise refusal(owner, key, f"with a {kind} value{inside}. Store it as text, such as JSON.")
+            problem = f"with a {kind} value{inside}. Store it as text, such as JSON."
+            raise refusal(owner, key, problem, neo4j_can=kind not in ("null", "map", "list"))
         if isinstance(item, int) and not -(2**63) <= item < 2**63:
-            raise refusal(owner, key, "with an integer of more than 64 bits. Store it as text.")
+            raise refusal(owner, key, "with an integer of more than 64 bits. Store it as text.", neo4j_can=False)
     if len({item.kind if isinstance(item, Temporal) else type(item) for item in items}) > 1:
-        raise refusal(owner, key, "as a list of mixed types. Give all its items one type.")
+        raise refusal(owner, key, "as a list of mixed types. Give all its items one type.", neo4j_can=False)
 
 
 def check_types(names: Iterable[str]) -> None:
@@ -88,10 +91,10 @@ def check_types(names: Iterable[str]) -> None:
         if not name or _NOT_IN_FILE_NAMES.search(name) or len(name.encode(errors="replace")) > _LONGEST_TYPE:
             raise QueryError(
                 f"The embedded engine cannot store the relationship type {name!r}, which it would use as a file name. "
-                "Use a short name of letters, digits and underscores. Nothing was written."
+                f"Use a short name of letters, digits and underscores. Nothing was written. {SWITCH}"
             )
         if _FILE_NAMES_IGNORE_CASE and seen.setdefault(name.casefold(), name) != name:
             raise QueryError(
                 f"On this system the embedded engine cannot keep the relationship types {name!r} and "
-                f"{seen[name.casefold()]!r} apart. Spell them alike, or rename one. Nothing was written."
+                f"{seen[name.casefold()]!r} apart. Spell them alike, or rename one. Nothing was written. {SWITCH}"
             )

@@ -10,7 +10,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from ontology_tools.errors import BackendError, OntologyToolsError
+from ontology_tools.errors import OntologyToolsError
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
     sys.modules["numpy"] = sys.modules["pandas"] = None  # type: ignore[assignment]
 
     from ontology_tools.backends.embedded.folder import Folder
-    from ontology_tools.backends.embedded.replies import ONE_CPU
+    from ontology_tools.backends.embedded.replies import ONE_CPU, unusable_files
     from ontology_tools.backends.embedded.session import Session
 
     if ONE_CPU:
@@ -43,7 +43,7 @@ def main() -> None:
         except OntologyToolsError as error:
             reply = error
         except OSError as error:
-            reply = BackendError(f"The embedded engine cannot use its files in {home}: {error}")
+            reply = unusable_files(error.strerror or str(error))
 
 
 def _count_one_cpu() -> None:

@@ -160,6 +160,8 @@ class ExpressionParser(PatternParser):
     def _string(self) -> Expr:
         written = self.tokens[self.index].text
         if written[0] in "'\"":
+            if any(escape[1] == "u" for escape in _ESCAPE.finditer(written)):
+                raise self.fault(r"In a string, \u takes four hexadecimal digits. For a backslash itself, write \\.")
             return self._literal(_unquoted(written), self.index)
         if written[0] == "}":
             raise self.unexpected("a value")

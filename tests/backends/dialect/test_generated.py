@@ -24,10 +24,3 @@ def test_generated_queries_get_the_same_answer_or_none(engines, seed, writes, nu
             assert not difference(engines.neo4j, query.text, query.parameters, expected, found), query.text
             compared += not writes or expected[1] != untouched  # a write that changes nothing shows little
     assert compared >= least
-
-
-@pytest.mark.xfail(strict=True, reason="listed in docs/engines.md under the differences that remain")
-def test_an_unconnected_optional_match_that_reads_an_earlier_relationship(engines):
-    engines.load("CREATE (:A {k: 1})-[:R {w: 2}]->()")
-    query = "MATCH ()-[r:R]->() OPTIONAL MATCH (a:A) WHERE r.w = 2 RETURN a.k AS k"
-    assert engines.embedded.run(query).rows == engines.neo4j.run(query).rows

@@ -7,9 +7,12 @@ import pytest
 from ontology_tools.backends.embedded import dialect
 from ontology_tools.backends.embedded.dialect import rules
 from ontology_tools.errors import QueryError
-from tests.backends.dialect.cases import GRAPH, RULE_CASES
+from tests.backends.dialect.cases import GRAPH, READ_CASES
 from tests.backends.dialect.comparing import difference, outcome
 from tests.backends.dialect.other_cases import OTHER_CASES
+from tests.backends.dialect.write_cases import WRITE_CASES
+
+RULE_CASES = READ_CASES | WRITE_CASES
 
 
 def name_of(rule):
@@ -25,6 +28,8 @@ def fault(engines):
         expected, found = (outcome(each, case.query, case.parameters) for each in (engines.neo4j, engines.embedded))
         assert isinstance(expected, QueryError) != case.is_valid, f"{case.query}: Neo4j gave {expected}"
         if isinstance(found, QueryError):
+            if case.is_valid and "`ontology-tools engine neo4j`" not in str(found):
+                return f"{case.query}: Neo4j runs it, and this does not name the way there: {found}"
             return None if case.refusal and case.refusal in str(found) else f"{case.query}: {found}"
         if case.refusal:
             return f"{case.query}: not refused"
@@ -35,7 +40,7 @@ def fault(engines):
 
 
 def test_every_rule_has_cases():
-    assert [name_of(rule) for rule in rules.RULES] == list(RULE_CASES)
+    assert sorted(map(name_of, rules.RULES)) == sorted(RULE_CASES)
 
 
 @pytest.mark.parametrize("name", RULE_CASES)

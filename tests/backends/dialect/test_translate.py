@@ -11,8 +11,9 @@ from ontology_tools.backends.embedded.dialect import translate
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tokens import tokenize
-from tests.backends.dialect.cases import RULE_CASES
+from tests.backends.dialect.cases import READ_CASES
 from tests.backends.dialect.generate import Query
+from tests.backends.dialect.write_cases import WRITE_CASES
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,27 @@ def embedded():
     ],
 )
 def test_schema_commands_are_skipped_with_a_note(embedded, statement):
-    assert "uniqueness is not enforced here" in embedded.write(statement).notes[0]
+    (note,) = embedded.write(statement).notes
+    assert "uniqueness is not enforced here" in note
+    assert "`ontology-tools engine neo4j`" in note
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "RETURN p.a + p.b + '!'",
+        "RETURN toUpper(p.a + p.b)",
+        "RETURN p.day + duration('P1M')",
+        "SET p.c = p.a + p.b + '!'",
+    ],
+)
+def test_a_check_does_not_take_properties_for_null(embedded, rest):
+    embedded.check(f"MATCH (p:P) {rest}", {})
+
+
+def test_a_check_finds_types_that_no_data_can_mend(embedded):
+    with pytest.raises(QueryError, match="cannot run"):
+        embedded.check("MATCH (p:P) RETURN toUpper([1])", {})
 
 
 def test_one_plan_serves_every_call_with_the_same_types():
@@ -71,7 +92,7 @@ def test_ordered_collect_keeps_its_order_or_is_refused(embedded):
 
 def test_damaged_queries_give_a_translation_or_our_error():
     chance = random.Random(0)
-    samples = [(case.query, case.parameters) for cases in RULE_CASES.values() for case in cases]
+    samples = [(case.query, case.parameters) for cases in (READ_CASES | WRITE_CASES).values() for case in cases]
     samples += [(query.text, query.parameters) for query in (Query(seed, seed % 2) for seed in range(100))]
     words = [token.text for text, _ in samples for token in tokenize(text)]
     translated = 0
@@ -127,3 +148,8 @@ def steps(query):
 def test_work_on_a_script_grows_with_its_length(line):
     small, large = (steps("CREATE (root) " + "\n".join(map(line.format, range(size)))) for size in (50, 400))
     assert large < 9 * small
+
+
+def test_work_on_one_create_grows_with_its_patterns():
+    small, large = (steps("CREATE (a) CREATE " + ", ".join(["(a)-[:R]->(a)"] * size)) for size in (50, 800))
+    assert large < 17 * small

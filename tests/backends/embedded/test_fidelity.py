@@ -114,6 +114,13 @@ def test_a_harmless_look_alike_is_stored(stocked, query, parameters, stored):
         transaction.rollback()
 
 
+@pytest.mark.parametrize(("value", "neo4j_can"), [(Point(7203, (1.0, 2.0)), True), ([], True), ({"a": 1}, False)])
+def test_a_refusal_names_the_way_to_neo4j_if_that_can_store_it(stocked, value, neo4j_can):
+    with pytest.raises(QueryError) as refusal, stocked.transaction() as transaction:
+        transaction.apply(Changes(create_nodes=[Node("new", ("Other",), {"fresh": value})]))
+    assert ("`ontology-tools engine neo4j`" in str(refusal.value)) == neo4j_can
+
+
 def test_one_label_may_hold_a_backtick(stocked):
     with stocked.transaction() as transaction:
         transaction.apply(Changes(create_nodes=[Node("new", ("New", "é`"), {})]))

@@ -101,6 +101,19 @@ def test_a_folder_that_cannot_be_written_says_so(embedded, folder):
     folder.chmod(0o755)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="sets a limit on another process")
+def test_a_write_without_room_says_so(embedded):
+    import psutil
+
+    others = set(psutil.Process().children())
+    embedded.write("CREATE (:A {n: 0})")
+    (worker,) = set(psutil.Process().children()) - others
+    worker.rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
+    with pytest.raises(BackendError, match=r"File too large\. Nothing was written\. Free some space"):
+        embedded.write("UNWIND range(1, 20000) AS i CREATE (:A {n: i})")
+    assert count(embedded) == 1
+
+
 def test_the_engine_itself_reads_and_writes_the_folder(embedded, folder):
     graphforge = pytest.importorskip("graphforge")
     embedded.write("CREATE (:A)")
@@ -137,5 +150,5 @@ def test_without_the_engine(embedded, monkeypatch):
     embedded.check("RETURN $x", {"x": 1})
     with pytest.raises(QueryError, match=r"\$x"):
         embedded.check("RETURN $x", {})
-    with pytest.raises(BackendError, match=r"only for Linux x86-64.*Neo4j"):
+    with pytest.raises(BackendError, match=r"only for Linux x86-64.*`ontology-tools engine neo4j`"):
         count(embedded)

@@ -9,15 +9,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ontology_tools.backends.embedded.dialect import rules
+from ontology_tools.backends.embedded.advice import SWITCH
+from ontology_tools.backends.embedded.dialect import idle_hops, rules
 from ontology_tools.backends.embedded.dialect.building import Doubt, Program, refusal
-from ontology_tools.backends.embedded.dialect.failures import explain_failure
+from ontology_tools.backends.embedded.dialect.failures import explain_failure, is_about_types
+from ontology_tools.backends.embedded.dialect.invalid import refuse_what_is_invalid
 from ontology_tools.backends.embedded.dialect.lacking import refuse_what_is_lacking
 from ontology_tools.backends.embedded.dialect.render import Text, render
 from ontology_tools.backends.embedded.dialect.resolve import resolve
 from ontology_tools.backends.embedded.dialect.rules.results import Read
 from ontology_tools.backends.embedded.dialect.rules.writes import as_reading
 from ontology_tools.backends.embedded.dialect.value_types import type_of
+from ontology_tools.collector import collector_paused
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.effects import effects_of
 from ontology_tools.syntax.parser import GrammarError, parse
@@ -30,7 +33,7 @@ __all__ = ["Translated", "explain_failure", "translate"]
 
 Row = dict[str, Any]
 _LONGEST_REMEMBERED = 20_000
-"""Characters. Anything longer is a script, which runs once."""
+"""Characters. Anything longer is a script, which is checked and then runs once."""
 
 
 class _Plan(NamedTuple):
@@ -38,6 +41,9 @@ class _Plan(NamedTuple):
     columns: Sequence[str] = ()
     guards: Sequence[tuple[Doubt, Text]] = ()
     repairs: Sequence[Callable[..., None]] = ()
+    reads_properties: bool = False
+    approaches: Sequence[Text] = ()
+    """For each variable-length relationship, a question that finds a row if anything leads up to it."""
 
 
 class Translated(NamedTuple):
@@ -46,6 +52,7 @@ class Translated(NamedTuple):
     query: str
     parameters: dict[str, Any]
     plan: _Plan
+    original: str
     given: Mapping[str, Any]
     problems: Sequence[QueryError] = ()
     """With this call's values. They wait for `check`, so that made-up values can test the query itself."""
@@ -60,6 +67,21 @@ class Translated(NamedTuple):
         for doubt, question in self.plan.guards:
             if not (one_cpu and doubt.unless_one_cpu) and read(*question.fill(self.given, [])):
                 raise QueryError(str(doubt.problem))
+
+    def mended_after(self, failure: str, read: Read) -> "Translated | None":
+        """Another form of the statement, if there is one that may avoid this failure."""
+        if not (self.plan.approaches and idle_hops.FAILURE.search(failure)):
+            return None
+        mended, idle = self, frozenset[int]()
+        for number in range(len(self.plan.approaches)):
+            if not read(*mended.plan.approaches[number].fill(self.given, [])):
+                idle |= {number}
+                mended = _translate(self.original, self.given, idle)
+        return mended if idle else None
+
+    def may_run_despite(self, failure: str) -> bool:
+        """`failure` is from a plan for an empty graph, where every property has the type of null."""
+        return self.plan.reads_properties and is_about_types(failure)
 
     def finish(self, rows: list[Row], read: Read) -> list[Row]:
         """The decoded rows, or any part of them, as Neo4j gives them."""
@@ -76,17 +98,20 @@ class Translated(NamedTuple):
 
 def translate(query: str, parameters: Mapping[str, Any] | None = None) -> Translated:
     """Raises `QueryError` if the statement cannot run with parameters of these types. Needs no engine."""
-    given = parameters or {}
-    source = _remembered(query) if len(query) <= _LONGEST_REMEMBERED else _Source(query)
+    return _translate(query, parameters or {}, idle=frozenset())
+
+
+def _translate(query: str, given: Mapping[str, Any], idle: frozenset[int]) -> Translated:
+    source = _remembered(query) if len(query) <= _LONGEST_REMEMBERED else _latest_script(query)
     if source.schema:
         note = f"{source.schema} was skipped: the embedded engine has no indexes, and uniqueness is not enforced here."
-        return Translated("", {}, _Plan(render([])), given, notes=(note,), skip=True)
+        return Translated("", {}, _Plan(render([])), query, given, notes=(f"{note} {SWITCH}",), skip=True)
     if missing := [f"${name}" for name in source.parameters if name not in given]:
         raise QueryError(f"The query needs a value for {', '.join(missing)}.")
     problems: list[QueryError] = []
     try:
-        plan = source.plan(tuple([type_of(given[name]) for name in source.parameters]))
-        return Translated(*plan.text.fill(given, problems), plan, given, problems)
+        plan = source.plan(tuple([type_of(given[name]) for name in source.parameters]), idle)
+        return Translated(*plan.text.fill(given, problems), plan, query, given, problems)
     except RecursionError:
         raise refusal("an expression or a value that is nested this deeply", "Split it up with WITH.") from None
 
@@ -98,23 +123,31 @@ class _Source:
         self.parameters = parameters_in(scan(query)) if "$" in query else []
         self.plan = lru_cache(maxsize=32)(self._plan)
 
-    def _plan(self, types: tuple[Type, ...]) -> _Plan:
+    @collector_paused()
+    def _plan(self, types: tuple[Type, ...], idle: frozenset[int]) -> _Plan:
         program = resolve(_runnable(self._query), dict(zip(self.parameters, types, strict=True)))
+        reads_properties = any(expr.op == "." for clause in program.clauses for expr in clause.walk())
         rules.apply(program, rules.RULES)
+        for number in idle:
+            idle_hops.make_idle(program.branches, number)
         found = Clause("RETURN", items=[Item(TRUE, Variable(""))], limit=literal(1))
         guards = [(question[-1].parts[0].value, render([[*question, found]])) for question in _questions(program)]
+        approaches = [render([[*hop.approach, found]]) for hop in idle_hops.long_hops(program.branches)]
         branches = [[clause for clause in branch if clause.kind != "GUARD"] for branch in program.branches]
-        return _Plan(render(branches, program.union), program.columns, guards, program.repairs)
+        text = render(branches, program.union)
+        return _Plan(text, program.columns, guards, program.repairs, reads_properties, approaches)
 
 
 def _runnable(text: str) -> Query:
     try:
         query = parse(text)
     except GrammarError as error:
-        problem = f"{error.problem.removesuffix('.')}; if it is valid Cypher, it needs Neo4j."
+        problem = f"{error.problem.removesuffix('.')}; if it is valid Cypher, it needs Neo4j. {SWITCH}"
         raise GrammarError(problem, error.line) from None
     refuse_what_is_lacking(query)
-    return bind(query, spell_out_stars=True)
+    bind(query, spell_out_stars=True)
+    refuse_what_is_invalid(query)
+    return query
 
 
 def _questions(program: Program) -> list[list[Clause]]:
@@ -128,3 +161,4 @@ def _questions(program: Program) -> list[list[Clause]]:
 
 
 _remembered = lru_cache(maxsize=1024)(_Source)
+_latest_script = lru_cache(maxsize=1)(_Source)

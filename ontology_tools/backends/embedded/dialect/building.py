@@ -6,6 +6,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tree import LOOPS, TRUE, Clause, Expr, Item, Variable
 from ontology_tools.syntax.types import BOOLEAN, ENTITIES, Type
@@ -37,7 +38,7 @@ class UnfitValueError(QueryError):
 
 
 def refusal(construct: str, remedy: str = NEEDS_NEO4J) -> QueryError:
-    return QueryError(f"The embedded engine cannot run {construct}. {remedy}")
+    return QueryError(f"The embedded engine cannot run {construct}. {remedy} {SWITCH}")
 
 
 class _Form(Expr):

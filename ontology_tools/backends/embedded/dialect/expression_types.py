@@ -70,7 +70,7 @@ _FUNCTIONS = {
 _REMEDIES = {
     "randomuuid()": "Pass the identifier as a parameter.",
     "nullif()": "Write CASE WHEN a = b THEN null ELSE a END.",
-    "stdev()": "Work it out from avg(x * x) and avg(x), or move to Neo4j.",
+    "stdev()": "Work it out from avg(x * x) and avg(x).",
     "apoc.coll.toset()": "Use collect(DISTINCT x).",
 }
 

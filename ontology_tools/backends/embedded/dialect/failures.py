@@ -2,7 +2,9 @@
 
 import re
 
-from ontology_tools.backends.embedded.dialect.building import text
+from ontology_tools.backends.embedded.advice import SWITCH
+from ontology_tools.backends.embedded.dialect import idle_hops
+from ontology_tools.backends.embedded.dialect.building import refusal, text
 from ontology_tools.syntax.tree import Expr
 
 _PLANTED = {
@@ -22,6 +24,7 @@ _PLANTED = {
     "zones": "The embedded engine cannot run min() or max() over durations, or over datetimes that are not in UTC. "
     "Use ORDER BY with LIMIT 1, for a duration on one of its parts.",
 }
+_ON_NEO4J_TOO = ("negative", "temporal", "zero")
 _MIXED = "a calculation on a value whose type differs from row to row, or from one label to another"
 # What the engine says, what that means, and what to do about it.
 _KNOWN = (
@@ -53,10 +56,19 @@ _KNOWN = (
         "Use toString() on them.",
     ),
     ("incompatible graph-value types", "maps whose values differ in type under one key", "Give each key one type."),
+    (
+        idle_hops.FAILURE.pattern,
+        "a variable-length relationship whose start matches nothing, at this place in a statement",
+        "Match it in a MATCH of its own, before any write.",
+    ),
     ("DeletedEntityAccess", "a read of something deleted", "Take what you need in a WITH before the DELETE."),
 )
+_WRAPPING = re.compile(r"^((External|Arrow|[Ee]xecution) error: )+")
+_ABOUT_TYPES = re.compile(
+    r'Error during planning|[Ii]nvalid (argument type|arithmetic)|same data type|[Cc]oerc|No field named "NULL"'
+)
 # Faults of the query or the data, which Neo4j reports as well.
-_PLAIN = re.compile("[Dd]ivide by zero|still has relationships|null property|timed? ?out|memory")
+_PLAIN = re.compile("still has relationships|null property|timed? ?out|memory")
 
 
 def passes(failing: Expr, reason: str) -> Expr:
@@ -69,15 +81,22 @@ def unless(failing: Expr, reason: str, value: Expr) -> Expr:
     return text("(CASE WHEN {0} THEN {1} END)", passes(failing, reason), value, type=value.type)
 
 
+def is_about_types(message: str) -> bool:
+    return bool(_ABOUT_TYPES.search(message))
+
+
 def explain_failure(message: str) -> str:
     """What to tell the user when the engine fails or panics on a translated statement."""
     planted = re.search(r"(?m)^\s*\(planted:(\w+)", message)
     if planted and planted[1] in _PLANTED:
-        return _PLANTED[planted[1]]
-    said = " ".join(re.split("Valid fields are|This issue was likely", message)[0].split())[:300]
+        return _PLANTED[planted[1]] if planted[1] in _ON_NEO4J_TOO else f"{_PLANTED[planted[1]]} {SWITCH}"
+    said = " ".join(re.split("Valid fields are|This issue was likely", message)[0].split())
+    said = _WRAPPING.sub("", said)[:300]
     for pattern, construct, remedy in _KNOWN:
         if re.search(pattern, said):
-            return f"The embedded engine cannot run {construct}. {remedy}"
+            return str(refusal(construct, remedy))
+    if re.search("[Dd]ivide by zero", said):
+        return _PLANTED["zero"]
     if _PLAIN.search(said):
         return said
-    return f"The embedded engine cannot run this query ({said}). If the query is right, it needs Neo4j."
+    return str(refusal(f"this query ({said})", "If the query is right, it needs Neo4j."))

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.dialect.building import UnfitValueError
 from ontology_tools.backends.values import Temporal, TemporalKind
 
@@ -43,7 +44,8 @@ def read_temporal(kind: TemporalKind, written: str) -> Temporal:
         raise UnfitValueError(problem, stand_in) from None
     if not is_exact:
         remedy = "Leave out the fraction of a second." if kind == "duration" else "Leave out the name of the zone."
-        raise UnfitValueError(f"The embedded engine would change the {kind} {written!r:.60}. {remedy}", stand_in)
+        problem = f"The embedded engine would change the {kind} {written!r:.60}."
+        raise UnfitValueError(f"{problem} {remedy} {SWITCH}", stand_in)
     return Temporal(kind, iso)
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.dialect.building import UnfitValueError
 
 _PIECE = re.compile(
@@ -32,7 +33,7 @@ def whole_match(pattern: str) -> str:
 def _unfit(what: str) -> UnfitValueError:
     return UnfitValueError(
         f"The embedded engine cannot run =~ with {what} in the pattern. Use a plainer pattern, or CONTAINS, "
-        "STARTS WITH and NOT; if the pattern is valid, it works on Neo4j.",
+        f"STARTS WITH and NOT; if the pattern is valid, it works on Neo4j. {SWITCH}",
         "",
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import Any
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.types import ENTITIES, NULL_TYPE, NUMBERS, Type, scalar_type
@@ -24,7 +25,7 @@ def type_of(value: Any) -> Type:
         return map_of({key: type_of(item) for key, item in value.items()})
     if isinstance(value, Temporal):
         return Type(value.kind, nullable=False)
-    raise QueryError(f"The embedded engine has no {type(value).__name__} values. This needs Neo4j.")
+    raise QueryError(f"The embedded engine has no {type(value).__name__} values. This needs Neo4j. {SWITCH}")
 
 
 def list_of(items: Iterable[Type]) -> Type:

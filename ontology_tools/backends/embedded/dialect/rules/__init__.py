@@ -1,7 +1,8 @@
 """The table of rules, in the order in which they apply.
 
 Each works around one fault or gap of GraphForge 0.5.2, and has its cases under its own name in
-tests/backends/dialect/cases.py. A test fails for a rule that none of its cases needs: delete that rule.
+tests/backends/dialect/, in cases.py or write_cases.py. A test fails for a rule that none of its cases needs: delete
+that rule.
 """
 
 from collections import defaultdict
@@ -37,6 +38,7 @@ RULES: Sequence[Rule] = (
     matching.self_loops_over_a_length,
     matching.labels_along_a_path,
     matching.optional_match_sees_only_entities,
+    matching.optional_match_sees_no_other_relationship,
     matching.entities_in_nested_loops,
     matching.relationships_used_once,
     matching.entities_matched_again,

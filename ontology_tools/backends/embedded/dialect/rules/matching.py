@@ -38,6 +38,18 @@ from ontology_tools.syntax.tree import (
 )
 from ontology_tools.syntax.types import BOOLEAN, COUNT, ENTITIES, Type
 
+_BLIND_TO_PROPERTIES = {
+    "=",
+    "<>",
+    ":",
+    "IS NULL",
+    "IS NOT NULL",
+    "type()",
+    "startnode()",
+    "endnode()",
+    "id()",
+    "elementid()",
+}
 _ENGINE_FIELDS = {
     "node": {"node_uuid", "node_id", "type_id", "type_ids", "created_at", "updated_at"},
     "edge": {"edge_uuid", "edge_id", "src_uuid", "dst_uuid", "src_id", "dst_id", "created_at", "rel_type_name"},
@@ -182,6 +194,23 @@ def optional_match_sees_only_entities(clause: Clause) -> None:
                 f"an OPTIONAL MATCH that reads {f'`{variable.name}`' if variable.name else 'a value'} "
                 "from an earlier WITH or UNWIND",
                 "Use MATCH, or a parameter; or test the value afterwards, in a CASE.",
+            )
+
+
+@per_clause("OPTIONAL MATCH")
+def optional_match_sees_no_other_relationship(clause: Clause) -> None:
+    """Of one that is not in its pattern, it knows the id, the type and the ends. The properties all seem null."""
+
+    def without_safe_uses(expr: Expr) -> Expr | None:
+        is_safe = expr.op in _BLIND_TO_PROPERTIES and all(arg.op == "variable" for arg in expr.args)
+        return TRUE if is_safe else None
+
+    own = {element.value.variable for element in clause.elements}
+    for variable in free_in(*(expr.replace(without_safe_uses) for expr in clause.expressions())):
+        if variable.type.kind == "edge" and variable not in own:
+            raise refusal(
+                f"an OPTIONAL MATCH that reads the relationship `{variable.name}`, which is not in its pattern",
+                "Use MATCH; or test it afterwards, in a CASE.",
             )
 
 

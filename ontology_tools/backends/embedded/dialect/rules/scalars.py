@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.dialect.building import UnfitValueError, check_repeatable, joined, refusal, text
 from ontology_tools.backends.embedded.dialect.expression_types import ARITHMETIC
 from ontology_tools.backends.embedded.dialect.failures import passes, unless
@@ -160,7 +161,7 @@ def rounding(call: Expr) -> Expr:
 
 def _scale(precision: Any) -> float:
     if type(precision) is not int or not 0 <= precision <= 15:
-        raise UnfitValueError("The embedded engine's round() takes a precision from 0 to 15.", 1.0)
+        raise UnfitValueError(f"The embedded engine's round() takes a precision from 0 to 15. {SWITCH}", 1.0)
     return 10.0**precision
 
 

@@ -163,8 +163,9 @@ def patterns_after_writes(branch: list[Clause]) -> None:
         is_reading = clause.kind not in ("CREATE", "MERGE")
         has_written = any((*made.values(), *deleted.values(), relabelled))
         chains = [expr for expr in clause.walk() if expr.op == "chain"] if has_written else []
+        own = set(map(id, clause.parts))
         for chain in chains:
-            is_own = any(chain is part for part in clause.parts)
+            is_own = id(chain) in own
             if (is_reading or not is_own) and (_meets(chain, made, whole=True) or _meets(chain, deleted, whole=False)):
                 raise refusal("a pattern that could match what the same statement has written", _TWO_STATEMENTS)
             if any(not relabelled.isdisjoint(e.value.names) for e in chain.args[::2]) and clause.kind != "CREATE":

@@ -20,6 +20,8 @@ class Type(NamedTuple):
     """An integer too small for one sum or product to overflow."""
     widened: bool = False
     """It may come from a CASE or coalesce() that has integers beside floats."""
+    properties_of: str = ""
+    """`node` or `edge`, for a map of all the properties of one."""
 
     @property
     def element(self) -> "Type":

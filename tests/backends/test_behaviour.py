@@ -31,6 +31,10 @@ VALUES = {
     "clock": Temporal("time", "10:00:00-03:30"),
     "local clock": Temporal("localtime", "23:59:59.5"),
     "span": Temporal("duration", "P1Y2M3DT4H5M6.7S"),
+    # GraphForge has columns of its own by these names: on both, on nodes, and on relationships.
+    "created_at": Temporal("date", "2025-03-01"),
+    "labels": ["x"],
+    "src_id": 7,
 }
 
 
@@ -183,6 +187,13 @@ def test_statements_change_and_remove_everything(any_backend):
     assert (row["a"].labels, row["r"].properties, count(any_backend)) == (("A", "Z"), {"w": 2}, 2)
     assert row["a"].properties == {"x": 1.0, "d": Temporal("date", "2020-01-01")}
     assert isinstance(row["a"].properties["x"], float)
+
+
+@pytest.mark.parametrize("copying", ["b += a", "b += properties(r)"])
+def test_copied_properties_are_committed(any_backend, copying):
+    any_backend.write("CREATE (:A {x: 1})-[:R {x: 1}]->(:B {y: 2})")
+    any_backend.write(f"MATCH (a)-[r]->(b) SET {copying}")
+    assert any_backend.run("MATCH (b:B) RETURN b").rows[0]["b"].properties == {"x": 1, "y": 2}
 
 
 def test_apply_keeps_every_value_and_label(any_backend):

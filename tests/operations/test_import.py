@@ -145,11 +145,10 @@ def test_a_later_file_keeps_the_types_in_the_graph(embedded, take):
 def test_what_the_embedded_engine_would_damage_is_refused_and_the_remedy_works(embedded, take):
     take(embedded, "id,born\n1,1985-03-24\n")
     before = content(embedded)
-    for column in ("created_at", "born"):
-        with pytest.raises(QueryError, match=f"'{column}'.*--rename"):
-            take(embedded, f"id,{column}\n1,long ago\n", "Company")
+    with pytest.raises(QueryError, match=r"'born'.*--rename"):
+        take(embedded, "id,born\n1,long ago\n", "Company")
     assert content(embedded) == before
-    report = take(embedded, "id,created_at\nc1,long ago\n", "Company", rename={"created_at": "founded"})
+    report = take(embedded, "id,born\nc1,long ago\n", "Company", rename={"born": "founded"})
     assert report.types == {"id": "string", "founded": "string"}
     assert "'id' is of the type string here, and integer on :Person" in report.notes[0]
 

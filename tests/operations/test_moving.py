@@ -144,8 +144,8 @@ def test_a_failure_midway_leaves_no_data(graph, open_registry, tmp_path, monkeyp
 def test_a_dry_run_writes_nothing_but_meets_the_refusals(open_registry, tmp_path):
     registry = open_registry(tmp_path / "new")
     assert "1 nodes" in registry.load(graph_file(tmp_path, node()), dry_run=True).notes[0]
-    with pytest.raises(QueryError, match="'created_at'"):
-        registry.load(graph_file(tmp_path, node(created_at=1)), dry_run=True)
+    with pytest.raises(QueryError, match="'tags'"):
+        registry.load(graph_file(tmp_path, node(tags=[])), dry_run=True)
     assert not (tmp_path / "new").exists()
 
 

@@ -35,6 +35,12 @@ def test_its_store_opens_and_takes_writes(release, open_registry):
     assert registry.query("MATCH (a:Artist) RETURN count(*) AS n").rows == [{"n": 2}]
 
 
+def test_a_store_of_format_2_gives_its_escaped_names_back(open_registry, tmp_path):
+    registry = open_registry(shutil.copytree(ROOT / "tests" / "fixtures" / "format-2" / "store", tmp_path / "store"))
+    rows = registry.query("MATCH ()-[c]->(w:Artwork) RETURN w.labels AS labels, c.created_at AS made").rows
+    assert rows == [{"labels": ["garden"], "made": "1926-01-01"}]
+
+
 def test_its_export_loads(release, registry):
     assert registry.load(release / "graph.jsonl").added == ["works"]
     assert_whole(registry, release)

@@ -16,7 +16,7 @@ from ontology_tools.backends.embedded import storable
 from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.assignments import Assigned
 from ontology_tools.backends.embedded.engine import engine_errors, execute, read
-from ontology_tools.backends.embedded.snapshot import NODES
+from ontology_tools.backends.embedded.snapshot import NODES, stored_name
 from ontology_tools.backends.protocol import Changes
 from ontology_tools.backends.values import Edge, Node, Temporal
 from ontology_tools.errors import QueryError
@@ -72,7 +72,7 @@ class Batch:
         nodes = (*self.update_nodes.values(), *(node.properties for node in self.create_nodes.values()))
         edges = ((edge.type, edge.properties) for edge in self.create_edges)
         return {
-            Assigned((owner,), key, storable.family_of_value(value))
+            Assigned((owner,), stored_name(owner, key), storable.family_of_value(value))
             for owner, properties in chain(zip(repeat(NODES), nodes), edges)
             for key, value in properties.items()
             if isinstance(value, list | Temporal)
@@ -95,19 +95,24 @@ def commits(engine: graphforge.GraphForge, batch: Batch) -> Iterator[None]:
 
 def _check(owner: str, properties: dict[str, Any]) -> None:
     for key, value in properties.items():
-        storable.check_key(owner, key)
+        storable.check_key(owner, stored_name(owner, key))
         storable.check_value(owner, key, value)
+
+
+def _as_stored(owner: str, properties: dict[str, Any]) -> dict[str, Any]:
+    return {stored_name(owner, key): value for key, value in properties.items()}
 
 
 def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
     for key, values in batch.update_nodes.items():
-        yield from _updates(key, values, repairs.plain(NODES, values))
+        stored = _as_stored(NODES, values)
+        yield from _updates(key, stored, repairs.plain(NODES, stored))
     for key, (added, removed) in batch.relabel.items():
         yield from _updates(key, {}, repairs.relabelling(added, removed))
     for node in batch.create_nodes.values():
         # Only the first label goes in without a statement.
         label, *others = sorted(node.labels, key=lambda name: "`" not in name) or [_TEMPORARY]
-        properties = repairs.plain(NODES, node.properties)
+        properties = repairs.plain(NODES, _as_stored(NODES, node.properties))
         if len(node.labels) != 1:
             properties = properties | repairs.relabelling(others, () if node.labels else [label])
         yield {"kind": "create_node", "node_uuid": node.id, "label": label, "properties": properties}
@@ -118,7 +123,7 @@ def _entries(batch: Batch, repairs: "_Repairs") -> Iterator[Entry]:
             "rel_type": edge.type,
             "source_uuid": edge.start,
             "target_uuid": edge.end,
-            "properties": repairs.plain(edge.type, edge.properties),
+            "properties": repairs.plain(edge.type, _as_stored(edge.type, edge.properties)),
         }
 
 

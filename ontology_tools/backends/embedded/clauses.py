@@ -62,3 +62,8 @@ def in_actions(clause: Clause) -> Iterator[Assignment]:
         if action.op in ("assign", "update", "overwrite"):
             target, value = action.args
             yield Assignment(target_of(action), target.value if action.op == "assign" else None, value)
+
+
+def copies_properties(passage: Passage) -> bool:
+    """As in `SET a += b`, where the text does not name them."""
+    return any(key is None and value.op != "map" for _, key, value in in_actions(passage.clause))

@@ -11,6 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ontology_tools.backends.embedded.escaping import unescaped
 from ontology_tools.backends.values import Edge, Node, Path, Temporal, duration, moment
 from ontology_tools.errors import QueryError
 
@@ -101,7 +102,7 @@ def _edges(names: list[str], fields: list[pa.Array]) -> list[Edge | None]:
 
 def _properties(names: list[str], fields: list[pa.Array], count: int) -> list[dict[str, Any]]:
     held: list[dict[str, Any]] = [{} for _ in range(count)]
-    for name, field in zip(names, fields, strict=True):
+    for name, field in zip(map(unescaped, names), fields, strict=True):
         if field.null_count < count:
             for properties, value in zip(held, _values(field), strict=True):
                 if value is not None:
@@ -122,8 +123,13 @@ def _mixed(fields: dict[str, pa.Array]) -> list[Any]:
         name = f"__het_value_{tag}" if f"__het_value_{tag}" in fields else _MIXED_FIELDS[tag]
         choices[tag] = _values(fields[name])
         if name == "__het_map":
-            choices[tag] = [{e["__het_mkey"]: e["__het_mval"] for e in entries or ()} for entries in choices[tag]]
+            choices[tag] = list(map(_map, choices[tag]))
     return [None if tag is None else choices[tag][row] for row, tag in enumerate(tags)]
+
+
+def _map(entries: list[dict[str, Any]] | None) -> dict[str, Any]:
+    """This is the form in which properties() comes."""
+    return {unescaped(entry["__het_mkey"]): entry["__het_mval"] for entry in entries or ()}
 
 
 def _integers(times: pa.Array) -> list[Any]:

@@ -2,6 +2,9 @@
 
 `CURRENT` names the live folder under `generations/`, which never changes once it is named.
 So readers need no lock, and replacing `CURRENT` is the one step that commits a write.
+
+Format 1 is the engine's own. Format 2 differs only in that some property names are escaped (see `escaping.py`), which
+a reader of format 1 would show as they are stored. So `CURRENT` says which it is, and such a reader refuses format 2.
 """
 
 import json
@@ -19,6 +22,9 @@ T = TypeVar("T")
 EMPTY = b""
 """The head of a graph that nobody has written to."""
 _FORMAT = b"graphforge-project/v1\n"
+_FORMAT_1 = b'"format":"graphforge-project","format_version":1,'
+_FORMAT_2 = b'"format":"ontology-tools-graphforge","format_version":2,'
+_KNOWN = (("graphforge-project", 1), ("ontology-tools-graphforge", 2))
 _BEFORE_FIRST_COMMIT = {"generations", "locks", "import", "Thumbs.db", "desktop.ini", "lost+found"}
 _MOVE = "Export it with the release that made it (`export --data graph.jsonl`) and load that file into a new folder."
 
@@ -70,7 +76,7 @@ class Folder:
             if head != EMPTY:
                 generation = self._generation(head)
                 _copy_tree(generation, target / "generations" / generation.name, durable=False)
-                (target / "CURRENT").write_bytes(head)
+                (target / "CURRENT").write_bytes(head.replace(_FORMAT_2, _FORMAT_1))
                 (target / "FORMAT").write_bytes(_FORMAT)
             return head
 
@@ -139,7 +145,7 @@ class Folder:
     def _generation(self, head: bytes) -> Path:
         try:
             fields = json.loads(head)
-            known = (fields["format"], fields["format_version"]) == ("graphforge-project", 1)
+            known = (fields["format"], fields["format_version"]) in _KNOWN
             name = Path(fields["generation_uuid"]).name if known else ""
         except (ValueError, KeyError, TypeError):
             self._damaged("CURRENT is not what GraphForge writes")
@@ -147,6 +153,8 @@ class Folder:
             known = known and (self.path / "FORMAT").read_bytes().split() == _FORMAT.split()
         if fields.get("engine") == "neo4j":
             raise BackendError(f"The graph in {self.path} has just moved to Neo4j. Nothing was written; try again.")
+        if not known and fields["format"] == "ontology-tools-graphforge":
+            raise BackendError(f"The graph in {self.path} was made by a later release. Upgrade ontology-tools.")
         if not known:
             raise BackendError(f"The graph in {self.path} was made by another version of GraphForge than 0.5. {_MOVE}")
         return self.path / "generations" / name
@@ -167,6 +175,13 @@ class Folder:
 
     def _damaged(self, problem: str) -> NoReturn:
         raise BackendError(f"The graph in {self.path} is damaged: {problem}. Restore it from a backup.")
+
+
+class EscapedFolder(Folder):
+    """An engine's own store that holds escaped names. It is published as format 2."""
+
+    def head(self) -> bytes:
+        return super().head().replace(_FORMAT_1, _FORMAT_2)
 
 
 def _copy_tree(source: Path, target: Path, *, durable: bool) -> None:

@@ -11,7 +11,7 @@ import graphforge
 from ontology_tools.backends.embedded import engine
 from ontology_tools.backends.embedded.decode import decode_table
 from ontology_tools.backends.embedded.engine import Row
-from ontology_tools.backends.embedded.folder import Folder
+from ontology_tools.backends.embedded.folder import EscapedFolder, Folder
 from ontology_tools.backends.embedded.replies import Answer, Columns
 from ontology_tools.backends.protocol import Changes, Selection
 from ontology_tools.errors import BackendError
@@ -82,11 +82,13 @@ class Session:
         assert self._stage
         return self._stage.apply(changes)
 
-    def staged(self) -> Path | None:
+    def staged(self) -> Folder | None:
         """The folder that holds the transaction's work so far, or None if it has changed nothing."""
         assert self._stage
         self._stage.flush()
-        return self._copy.path if self._stage.changed() else None
+        if not self._stage.changed():
+            return None
+        return EscapedFolder(self._copy.path) if self._stage.snapshot().holds_escaped_names() else self._copy
 
     def end(self, published: bytes | None) -> None:
         if published or (self._stage and self._stage.touched):

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ontology_tools.backends.embedded.decode import decode_table
+from ontology_tools.backends.embedded.escaping import ESCAPED, escaped, unescaped
 from ontology_tools.backends.embedded.replies import Columns
 from ontology_tools.backends.protocol import Selection
 from ontology_tools.errors import BackendError
@@ -77,6 +78,13 @@ class Snapshot:
             and self.edges.equals(other.edges)
         )
 
+    def holds_escaped_names(self) -> bool:
+        return any(
+            ESCAPED.fullmatch(name) and table[name].null_count < len(table)
+            for table in map(self.properties, self.owners)
+            for name in table.schema.names
+        )
+
     def label_counts(self) -> dict[str, int]:
         counts = pc.value_counts(pc.list_flatten(self.nodes["type_ids"])).to_pylist()
         return {self._labels[count["values"]]: count["counts"] for count in counts}
@@ -90,7 +98,7 @@ class Snapshot:
         ids = [edges["src_uuid"], edges["dst_uuid"]]
         table = self.properties(NODES)
         for label, marks in selection.marked.items():
-            for mark in set(marks).intersection(table.schema.names[1:]):
+            for mark in {stored_name(NODES, mark) for mark in marks}.intersection(table.schema.names[1:]):
                 holders = table.column(0).filter(table[mark].is_valid())
                 ids.append(holders.filter(pc.is_in(holders, self._labelled(label))))
         wanted = pa.chunked_array([chunk for part in ids for chunk in part.chunks], _UUID)
@@ -131,7 +139,7 @@ class Snapshot:
         held: list[dict[str, Any]] = [{} for _ in range(len(ids))]
         for table in (self.properties(owner) for owner in owners if owner in self.owners):
             places = pc.index_in(table.column(0), ids)
-            for key, column in zip(table.schema.names[1:], table.columns[1:], strict=True):
+            for key, column in zip(map(unescaped, table.schema.names[1:]), table.columns[1:], strict=True):
                 present = pc.and_(places.is_valid(), column.is_valid())
                 for place, value in zip(
                     places.filter(present).to_pylist(), decoded(column.filter(present)), strict=True
@@ -151,6 +159,10 @@ class Snapshot:
             return pq.ParquetFile(pa.BufferReader(self._files[file])).read(schema and schema.names, use_threads=False)
         except (pa.ArrowException, OSError) as error:
             raise _unreadable(error) from None
+
+
+def stored_name(owner: str, key: str) -> str:
+    return escaped("node" if owner == NODES else "edge", key)
 
 
 def ids_of(column: pa.ChunkedArray) -> list[str]:

@@ -6,7 +6,7 @@ import pyarrow as pa
 from ontology_tools.backends.embedded import fidelity, merges, storable
 from ontology_tools.backends.embedded.assignments import assigned_by
 from ontology_tools.backends.embedded.batches import Batch, commits
-from ontology_tools.backends.embedded.clauses import clauses_of, joined
+from ontology_tools.backends.embedded.clauses import clauses_of, copies_properties, joined
 from ontology_tools.backends.embedded.engine import Row, execute
 from ontology_tools.backends.embedded.folder import Folder
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot, ids_of
@@ -45,7 +45,11 @@ class Stage:
             return pa.table({})  # a MERGE that finds its node has nothing left to do
         assigned = assigned_by(self.engine, clauses, parameters, self._now)
         self.touched = True
+        head = self._copy.head()
         result = execute(self.engine, query if clauses is written else joined(clauses), parameters)
+        if self._copy.head() == head and any(map(copies_properties, clauses)):
+            # The engine makes the change, but commits it only along with one that it notices.
+            execute(self.engine, "CREATE (n) DELETE n")
         fidelity.check_outcome(assigned, self._advance(), self._now)
         return result
 

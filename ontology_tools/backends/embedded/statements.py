@@ -112,8 +112,8 @@ class StagedTransaction:
         """What is to be published, if anything."""
         if self._failed and not self._keep:
             return None
-        staged = self._call("staged")  # also when rolling back, so that a trial meets every refusal
-        return Folder(staged) if staged and self._keep else None
+        staged: Folder | None = self._call("staged")  # also when rolling back, so that a trial meets every refusal
+        return staged if self._keep else None
 
     def _call(self, method: str, *arguments: Any) -> Any:
         with self._step():

@@ -9,14 +9,11 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from ontology_tools.backends.embedded.advice import SWITCH
-from ontology_tools.backends.embedded.snapshot import NODES
+from ontology_tools.backends.embedded.escaping import unescaped
+from ontology_tools.backends.embedded.snapshot import NODES, stored_name
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
 
-# The engine's own columns, which a property of the same name would hide or be hidden by.
-_OF_BOTH = {"node_uuid", "edge_uuid", "created_at"}
-_OF_NODES = _OF_BOTH | {"node_id", "type_id", "type_ids", "updated_at", "labels"}
-_OF_EDGES = _OF_BOTH | {"edge_id", "src_id", "dst_id", "src_uuid", "dst_uuid", "rel_type", "rel_type_name"}
 # A relationship type is used as a file name, as it stands.
 _NOT_IN_FILE_NAMES = re.compile(r'[/\\\x00-\x1f:*?"<>|]' if os.name == "nt" else r"[/\\\x00-\x1f]")
 _LONGEST_TYPE = 200
@@ -39,7 +36,9 @@ def family_of_type(kind: pa.DataType) -> Family:
 
 def refusal(owner: str, key: str, problem: str, *, neo4j_can: bool = True) -> QueryError:
     holder = "node" if owner == NODES else f":{owner}"
-    message = f"The embedded engine cannot store the {holder} property '{key}' {problem} Nothing was written."
+    message = (
+        f"The embedded engine cannot store the {holder} property '{unescaped(key)}' {problem} Nothing was written."
+    )
     return QueryError(f"{message} {SWITCH}" if neo4j_can else message)
 
 
@@ -63,8 +62,12 @@ def only_empty_lists(owner: str, key: str) -> QueryError:
 
 
 def check_key(owner: str, key: str) -> None:
-    if key in (_OF_NODES if owner == NODES else _OF_EDGES) or not key:
-        raise refusal(owner, key, f"because it keeps that name for itself. Use another, such as '{key}_'.")
+    """`key` is as stored. Nodes and relationships escape different names, which the engine copies as they are."""
+    if not key:
+        raise refusal(owner, key, "because it has no name. Give it one.", neo4j_can=False)
+    if key != stored_name(owner, unescaped(key)):
+        remedy = f"Set it by name: SET x.{unescaped(key)} = y.{unescaped(key)}."
+        raise refusal(owner, key, f"as one of all the properties of something else. {remedy}")
 
 
 def check_value(owner: str, key: str, value: Any) -> None:

@@ -9,8 +9,10 @@ CREATE (a:P {name: 'Ann', age: 30, score: 1.5, tags: ['x', 'y'], ok: true, born:
              seen: datetime('2020-01-02T03:04:05+01:00')}),
        (b:P:Q {name: 'Bob', age: 25, score: 2.5, tags: ['y'], ok: false, seen: datetime('2020-01-02T02:30Z')}),
        (c:P {name: 'Cé', score: -0.5}), (d:P {name: 'Dan', age: 30}),
-       (m:M {title: 'One', year: 1999}), (n:M {title: 'Two', year: 2003}), (:M {title: 'Three'}),
-       (a)-[:A {w: 1}]->(m), (a)-[:A {w: 2}]->(n), (b)-[:A {w: 3}]->(m), (a)-[:D]->(m),
+       (m:M {title: 'One', year: 1999, created_at: 1, labels: 'a'}),
+       (n:M {title: 'Two', year: 2003}), (:M {title: 'Three'}),
+       (a)-[:A {w: 1, created_at: 2, updated_at: 3}]->(m),
+       (a)-[:A {w: 2}]->(n), (b)-[:A {w: 3}]->(m), (a)-[:D]->(m),
        (a)-[:K]->(b), (b)-[:K]->(c), (c)-[:K]->(a), (b)-[:K]->(b)
 """
 DAY = Temporal("date", "1992-01-01")
@@ -173,7 +175,26 @@ READ_CASES = {
         fails(P + "RETURN p.age * $n * $n", "too large", n=2**30),
         same(P + "RETURN p.tags + 'z', p.tags + ['z'], p.score * 1e300, p.age * $n", n=2**40),
     ],
-    "engine_fields_refused": [refused(P + "RETURN p.created_at", "`created_at`")],
+    "named_keys_escaped": [
+        same(CAST + "RETURN m.created_at, m {.labels}, r.created_at, r.updated_at, {created_at: 1}.created_at"),
+        same("MATCH (m:M) WITH properties(m) AS map, collect(m) AS l RETURN map, map.labels, [x IN l | x.labels]"),
+        same(CAST + "SET p.node_id = 1, r.src_id = 2 REMOVE r.created_at"),
+        refused(CAST + "WITH CASE WHEN p.ok THEN m ELSE r END AS x RETURN x.labels", "Read it from each"),
+    ],
+    "pattern_keys_escaped": [
+        same("MATCH ()-[{created_at: 2}]->(m {created_at: 1}) RETURN m"),
+        same("MERGE (m:M {created_at: 1}) CREATE (m)-[:R {rel_type: 'x'}]->(:X $map)", map={"type_id": 1}),
+        refused("MERGE (m:M {created_at: 1.0})", "`created_at` with another type"),
+    ],
+    "set_keys_escaped": [
+        same(CAST + "SET p += $map, r = $map", map={"updated_at": 1, "src_id": 2}),
+        same("MATCH (m:M) WITH m, {updated_at: m.title, v: 1} AS map SET m += map"),
+        same("UNWIND $rows AS row MATCH (m:M {title: 'One'}) SET m += row", rows=[{"labels": "b", "created_at": None}]),
+        same("MATCH (m:M {title: 'One'}), (p:Q) SET p += properties(m)"),
+        refused("MATCH ()-[r {w: 1}]->(m) SET m += properties(r)", "'updated_at' as one of all the properties"),
+    ],
+    "computed_keys_escaped": [same("MATCH (m:M) UNWIND ['labels', 'title'] AS key RETURN key, properties(m)[key]")],
+    "keys_unescaped": [same(CAST + "RETURN keys(m), keys(r), 'labels' IN keys(m)")],
     "null_operand": [same(P + "RETURN [1] + $x, tail($x), split(p.name, $x), p.name =~ $x", x=None)],
     "loop_over_nothing": [
         same("RETURN [x IN $a | x], any(x IN $b WHERE toLower(x) = 'a'), [x IN $b | x.name + 'a']", a=None, b=[]),

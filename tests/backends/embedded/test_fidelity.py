@@ -54,9 +54,7 @@ def refuses(backend, message, write):
         ("MATCH (a:A) CREATE (a)-[:R {note: ['x']}]->(a)", {}, ":R property 'note'"),
         ("CREATE (:Other {fresh: [1, null]})", {}, "null"),
         ("CREATE (:Other {fresh: [[1]]})", {}, "list"),
-        ("CREATE (:Other {created_at: 'today'})", {}, "created_at"),
-        ("MATCH (a:A) SET a.updated_at = 1", {}, "updated_at"),
-        ("MATCH ()-[r:R]->() SET r.src_id = 1", {}, "src_id"),
+        ("CREATE (:Other {labels: []})", {}, "property 'labels' as an empty list"),
         ("CREATE ()-[:`../up` {x: 1}]->()", {}, "file name"),
         ("MATCH (a:A) MATCH (b {id: 3}) SET a.n = 2 DELETE b", {}, "two statements"),
     ],
@@ -84,7 +82,7 @@ def test_a_statement_that_would_do_damage(stocked, query, parameters, message):
         ({"fresh": [Temporal("duration", "PT99999999H0.123456789S")]}, "would become PT"),
         ({"fresh": [Temporal("datetime", "2020-10-25T02:30:00+01:00", "Europe/Paris")]}, r"would become .*\+02:00"),
         ({"a`b": DAY}, "'a`b'.*backtick"),
-        ({"created_at": 1}, "created_at"),
+        ({"labels": []}, "property 'labels' as an empty list"),
     ],
 )
 def test_changes_that_would_do_damage(stocked, properties, message):

@@ -29,7 +29,7 @@ def test_only_a_write_makes_the_folder(tmp_path):
         transaction.run("CREATE (:A)")
         transaction.rollback()
     with pytest.raises(QueryError):
-        backend.write("CREATE (:A {created_at: 1})")
+        backend.write("CREATE (:A {tags: []})")
     assert list(tmp_path.iterdir()) == []
     backend.write("CREATE (:A)")
     backend.close()

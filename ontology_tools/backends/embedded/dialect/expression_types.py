@@ -34,6 +34,12 @@ def _numeric(argument: Type) -> Type:
     return argument.or_null() if argument.kind in NUMBERS else NUMBER._replace(widened=argument.widened)
 
 
+def _all_properties(owner: Type) -> Type:
+    if owner.kind == "map":
+        return owner
+    return Type("map", properties_of=owner.kind if owner.kind in ENTITIES else "")
+
+
 # By name: the result, or how it follows from the first argument; and the numbers of arguments.
 _FUNCTIONS = {
     **_each("count", COUNT, 0),
@@ -56,7 +62,7 @@ _FUNCTIONS = {
     **_each("replace", STRING, 3, 3),
     **_each("split", list_of([STRING]).or_null(), 2, 2),
     **_each("labels keys", list_of([STRING]).or_null()),
-    **_each("properties", lambda argument: argument if argument.kind == "map" else Type("map")),
+    **_each("properties", _all_properties),
     **_each("range", list_of([INTEGER]), 2, 3),
     **_each("head last", lambda argument: argument.element.or_null()),
     **_each("tail", Type.or_null),
@@ -136,7 +142,11 @@ def _form(expr: Expr, args: list[Type]) -> Type:
         case "case":
             return _choice([*args[1::2], args[-1]])
         case "projection":
-            return Type("map") if expr.value else args[1]._replace(nullable=args[0].nullable)
+            return (
+                _all_properties(args[0])._replace(fields=None)
+                if expr.value
+                else args[1]._replace(nullable=args[0].nullable)
+            )
         case "^":
             return FLOAT
         case op if op in ARITHMETIC:

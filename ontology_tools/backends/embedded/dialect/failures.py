@@ -40,7 +40,11 @@ _KNOWN = (
         "this use of a node after a write and a WITH",
         "Put every MATCH before the first write.",
     ),
-    ("could not encode entity property map", "properties() of a node that holds a date", "Return the node itself."),
+    (
+        "could not encode entity property map",
+        "this properties() of something that holds a date, `labels` or `src_uuid`",
+        "Return it directly, or name each property.",
+    ),
     ("dynamic value access", "n[key] with a computed key", "Name the property, or return properties(n)."),
     ("built-in function: (start|end)Node", "this startNode() or endNode()", "Name both ends in the pattern."),
     ("built-in function: duration", "duration() of a computed amount", "Pass the amount itself as a parameter."),

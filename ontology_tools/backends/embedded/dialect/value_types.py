@@ -64,4 +64,5 @@ def _common(one: Type, other: Type) -> Type:
         fields = tuple((key, _either(first.get(key, NULL_TYPE), second.get(key, NULL_TYPE))) for key in keys)
         return Type("map", nullable, fields=fields, ragged=one.ragged or other.ragged or first.keys() != second.keys())
     item = _either(one.item, other.item) if one.item and other.item else None
-    return Type(one.kind, nullable, item, small=one.small and other.small)
+    properties_of = one.properties_of if one.properties_of == other.properties_of else ""
+    return Type(one.kind, nullable, item, small=one.small and other.small, properties_of=properties_of)

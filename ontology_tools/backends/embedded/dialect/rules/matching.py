@@ -50,10 +50,6 @@ _BLIND_TO_PROPERTIES = {
     "id()",
     "elementid()",
 }
-_ENGINE_FIELDS = {
-    "node": {"node_uuid", "node_id", "type_id", "type_ids", "created_at", "updated_at"},
-    "edge": {"edge_uuid", "edge_id", "src_uuid", "dst_uuid", "src_id", "dst_id", "created_at", "rel_type_name"},
-}
 
 
 def may_share(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
@@ -345,14 +341,3 @@ def ids_refused(clause: Clause) -> None:
 def label_of_a_value(test: Expr) -> Expr | None:
     (owner,) = test.args
     return None if is_matched(owner) else joined("AND", (_has_name(owner, name) for name in test.value.names))
-
-
-@on(".", *ENTITIES)
-def engine_fields_refused(expr: Expr) -> None:
-    """These names read the engine's own bookkeeping instead of a property."""
-    kind, keys = (expr.args[0].type.kind, [expr.value]) if expr.op == "." else (expr.op, expr.args[0].value)
-    for key in keys:
-        if key in _ENGINE_FIELDS.get(kind, ()) or (
-            key == "labels" and expr.op == "." and not is_matched(expr.args[0]) and kind == "node"
-        ):
-            raise refusal(f"a property named `{key}`, a name that it keeps for itself", "Rename the property.")

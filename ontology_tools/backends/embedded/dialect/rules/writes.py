@@ -7,6 +7,7 @@ from ontology_tools.backends.embedded.dialect.building import Aside, Doubt, Prog
 from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import may_share
+from ontology_tools.backends.embedded.escaping import escaped
 from ontology_tools.syntax.tree import NO_PROPERTIES, TRUE, WRITES, Clause, Element, Expr, Item, Labels, Variable
 from ontology_tools.syntax.types import ENTITIES, TEMPORALS, Type
 
@@ -131,7 +132,7 @@ def merge_on_numbers(program: Program) -> None:
         other, remedy = ("a float", "Use toFloat().") if kind == "integer" else ("an integer", "Use toInteger().")
         problem = refusal(f"a MERGE on `{key}` with another type of number, when it is stored as {other}", remedy)
         node = Variable("node")
-        stored = Expr(".", (node.use,), key)
+        stored = Expr(".", (node.use,), escaped("node", key))
         question = "MATCH {0} WHERE ({1} >= 0 OR {1} < 0) AND " + ("NOT {2}" if kind == "integer" else "{2}")
         pattern = Expr("node", (NO_PROPERTIES, TRUE), Element(node, Labels((labels,))))
         program.guards.append(guard(Doubt(problem), question, pattern, stored, is_integer(stored)))

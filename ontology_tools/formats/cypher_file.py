@@ -11,8 +11,9 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import DefinitionError
 from ontology_tools.formats.document import Document, FileFault, KeyPath
 from ontology_tools.formats.yaml_text import dump_yaml, line_in, parse_yaml
+from ontology_tools.syntax.scripts import read_script
 from ontology_tools.syntax.statements import Statement, single_statement, split_statements
-from ontology_tools.syntax.tokens import CypherTextError, Kind, line_of, scan
+from ontology_tools.syntax.tokens import CypherTextError, scan
 
 # Strings, quoted names and block comments are matched only to be passed over.
 _COMMENTS = re.compile(
@@ -44,11 +45,9 @@ def read(text: str) -> Document:
     document = Document()
     comments = list(_comments(text))
     headers = [comment for comment in comments if comment.is_header]
-    opening = _statements(text[: headers[0].start] if headers else text, 1)
     if not headers:
-        document.script = opening
-        document.faults += _parameters_in_script(opening)
-    elif opening:
+        _add_script(document, text)
+    elif opening := _statements(text[: headers[0].start], 1):
         problem = "This statement has no `// tool:` header. Give it one, or move it to a script in setup/."
         document.faults.append(FileFault(opening[0].line, problem))
     inside_queries: set[int] = set()
@@ -101,19 +100,18 @@ def _stray_keys(comment: _Comment, inside_query: bool) -> Iterator[FileFault]:
             yield FileFault(number, f"{problem} from `// tool: NAME` on. Move it there, or reword the comment.")
 
 
+def _add_script(document: Document, text: str) -> None:
+    try:
+        document.script = read_script(text)
+    except CypherTextError as error:
+        document.faults.append(FileFault(error.line, error.problem))
+
+
 def _statements(text: str, first_line: int) -> list[Statement]:
     try:
         return [Statement(each.text, first_line + each.line - 1) for each in split_statements(text)]
     except CypherTextError as error:
         raise FileFault(first_line + error.line - 1, error.problem) from None
-
-
-def _parameters_in_script(script: list[Statement]) -> Iterator[FileFault]:
-    for text, line in script:
-        tokens = scan(text) if "$" in text else []
-        if token := next((token for token in tokens if token.kind is Kind.PARAMETER), None):
-            problem = f"A script has no value for {token.text}. To make this a tool, start it with `// tool: NAME`."
-            yield FileFault(line + line_of(text, token.start) - 1, problem)
 
 
 def _add_tool(document: Document, header: _Comment, body: str) -> range:

@@ -9,7 +9,7 @@ from ontology_tools.catalog.coercion import shown
 from ontology_tools.catalog.definition import Fault, plain_key, read_keys, read_names, tool_from_config
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import DefinitionError
-from ontology_tools.syntax.statements import Statement
+from ontology_tools.syntax.scripts import ScriptStatement
 
 KeyPath = Sequence[str | int]
 HIERARCHY_KEYS = {"classes": "Class", "roles": "Role"}
@@ -53,7 +53,7 @@ class Document:
     """Each with the line that it starts on."""
     declared: dict[tuple[str, str], Declaration] = field(default_factory=dict)
     """By label (Class or Role) and name."""
-    script: list[Statement] = field(default_factory=list)
+    script: list[ScriptStatement] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What the reader left out, or otherwise wants the user to know."""
     faults: list[FileFault] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Running a script once per graph. The graph records each by its origin and its content."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import NamedTuple
 
 from ontology_tools.backends.protocol import Backend
@@ -12,6 +12,7 @@ from ontology_tools.progress import Progress
 from ontology_tools.store import migrations, script_ledger
 from ontology_tools.store.script_ledger import UNFINISHED, Run
 from ontology_tools.store.stored import StoredCatalog
+from ontology_tools.syntax.scripts import ScriptStatement
 
 
 class Due(NamedTuple):
@@ -48,13 +49,13 @@ def record_as_run(run: Run, source: Source) -> None:
 
 def run_within(run: Run, source: Source, progress: Progress) -> list[str]:
     """Run a script inside a transaction, which a failure rolls back. Returns its notes."""
-    notes = _run_statements(run, source, progress, lambda done: "Nothing was written.")
+    notes = _run_statements(run, lambda: nullcontext(run), source, progress, lambda done: "Nothing was written.")
     record_as_run(run, source)
     return notes
 
 
 def run_committing(graph: Backend, source: Source, rerun: bool, progress: Progress) -> list[str] | None:
-    """Neo4j cannot mix schema commands and writes in a transaction, so each statement commits by itself.
+    """Neo4j cannot mix schema commands and writes in a transaction, so each statement or block commits by itself.
 
     The script is claimed first, so that two loads cannot both run it. Returns None if another has it.
     """
@@ -75,22 +76,50 @@ def run_committing(graph: Backend, source: Source, rerun: bool, progress: Progre
                 script_ledger.forget(graph.write, source.origin)
         return "None of its statements stands, and no tool was written."
 
-    notes = _run_statements(graph.write, source, progress, after_failure)
+    @contextmanager
+    def together() -> Iterator[Run]:
+        with graph.transaction() as transaction:
+            yield transaction.run
+
+    notes = _run_statements(graph.write, together, source, progress, after_failure)
     record_as_run(graph.write, source)
     return notes
 
 
-def _run_statements(run: Run, source: Source, progress: Progress, after_failure: Callable[[int], str]) -> list[str]:
+def _run_statements(
+    alone: Run,
+    together: Callable[[], AbstractContextManager[Run]],
+    source: Source,
+    progress: Progress,
+    after_failure: Callable[[int], str],
+) -> list[str]:
+    """`after_failure` is told how many statements had committed."""
+    script, task = source.document.script, f"Running {source.path.name}"
     notes: list[str] = []
-    for done, statement in enumerate(source.document.script):
-        progress(f"Running {source.path.name}", done, len(source.document.script))
+    done = 0
+    for commit in _commits(script):
+        statement = commit[0]
         try:
-            notes += run(statement.text).notes
+            with together() if statement.block else nullcontext(alone) as run:
+                for number, statement in enumerate(commit, done):
+                    progress(task, number, len(script))
+                    notes += run(statement.text).notes
         except (QueryError, BackendError) as error:
             kind = DefinitionError if isinstance(error, QueryError) else BackendError
             raise kind(f"{source.fault(statement.line, str(error))}\n{after_failure(done)}") from error
-    progress(f"Running {source.path.name}", len(source.document.script), len(source.document.script))
+        done += len(commit)
+    progress(task, len(script), len(script))
     return [f"{source.path}: {note}" for note in dict.fromkeys(notes)]
+
+
+def _commits(script: list[ScriptStatement]) -> list[list[ScriptStatement]]:
+    commits: list[list[ScriptStatement]] = []
+    for statement in script:
+        if commits and statement.block and statement.block == commits[-1][0].block:
+            commits[-1].append(statement)
+        else:
+            commits.append([statement])
+    return commits
 
 
 def _digest(source: Source) -> str:

@@ -59,6 +59,9 @@ READ_CASES = {
             "UNWIND $rows AS r RETURN r, r.a.b + 1 AS c", rows=[{"a": {"b": 1}, "d": DAY}, {"d": None, "a": {"b": 2}}]
         ),
         same("UNWIND $rows AS r MATCH (p:P {name: r.name}) SET p += r", rows=UNEVEN),
+        same("UNWIND [{k: 1}, {d: date('2020-01-01'), l: [duration('P1D')]}] AS r CREATE (n:X) SET n += r"),
+        same("UNWIND [{d: date('2020-01-01'), l: [[1]]}] AS r RETURN r.d, r.l"),
+        same("UNWIND [{d: datetime('2020-01-01T10:00[Europe/Paris]')}] AS r RETURN r.d"),
         same("UNWIND [{k: 1}, {k: 2, j: 'x'}] AS r CREATE (n:X) SET n = r"),
         same("UNWIND $rows AS r MERGE (n:P {name: r.name}) SET n.age = r.age", rows=[*UNEVEN, {"name": "New"}]),
         same("UNWIND $rows AS r MERGE (n:P {name: r.name}) SET n += r", rows=[]),
@@ -254,6 +257,7 @@ READ_CASES = {
             none=None,
         ),
         same(P + "RETURN datetime(p.seen), date(p.seen), datetime({epochSeconds: 1000}), duration({days: $n})", n=2),
+        refused("UNWIND ['2020-01-01T10:00[Europe/Paris]'] AS s RETURN datetime(s)", "cannot be read"),
         fails("RETURN date('2020-02-30')", "cannot read"),
         fails(P + "RETURN date(p.name)", "cannot be read"),
         refused("RETURN datetime('2020-10-25T02:30+01:00[Europe/Paris]')", "would change"),

@@ -5,6 +5,7 @@ refuse it, and it is written out again. That is done once for each text and set 
 its values.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -32,6 +33,7 @@ from ontology_tools.syntax.types import Type
 __all__ = ["Translated", "explain_failure", "translate"]
 
 Row = dict[str, Any]
+_AWAITING_INDEXES = re.compile(r"\s*(?i:CALL)\s+db\.awaitIndex(es)?\s*(\([^()]*\)\s*)?")
 _LONGEST_REMEMBERED = 20_000
 """Characters. Anything longer is a script, which is checked and then runs once."""
 
@@ -103,6 +105,8 @@ def translate(query: str, parameters: Mapping[str, Any] | None = None) -> Transl
 
 def _translate(query: str, given: Mapping[str, Any], idle: frozenset[int]) -> Translated:
     source = _remembered(query) if len(query) <= _LONGEST_REMEMBERED else _latest_script(query)
+    if source.awaits_indexes:
+        return Translated("", {}, _Plan(render([])), query, given, skip=True)
     if source.schema:
         note = f"{source.schema} was skipped: the embedded engine has no indexes, and uniqueness is not enforced here."
         return Translated("", {}, _Plan(render([])), query, given, notes=(f"{note} {SWITCH}",), skip=True)
@@ -120,6 +124,7 @@ class _Source:
     def __init__(self, query: str) -> None:
         self._query = query
         self.schema = effects_of(query).schema
+        self.awaits_indexes = bool(_AWAITING_INDEXES.fullmatch(query))
         self.parameters = parameters_in(scan(query)) if "$" in query else []
         self.plan = lru_cache(maxsize=32)(self._plan)
 

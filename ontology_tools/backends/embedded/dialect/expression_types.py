@@ -22,6 +22,7 @@ from ontology_tools.syntax.types import (
 
 ARITHMETIC = frozenset({"+", "-", "*", "/", "%"})
 _SMALL = COUNT.or_null()
+_TEXT = STRING._replace(nullable=False)
 _NODE, _EDGE = Type("node", nullable=False), Type("edge", nullable=False)
 _Result = Type | Callable[[Type], Type]
 
@@ -116,6 +117,8 @@ def _function(call: Expr) -> Type:
         raise refusal(f"{call.op} with {len(call.args)} arguments", "If the call is right, it needs Neo4j.")
     if call.op in AGGREGATES and any(arg.has(AGGREGATES) for arg in call.args):
         raise QueryError("An aggregate cannot hold another. Work out the inner one in a WITH.")
+    if isinstance(result, Type) and result.kind in TEMPORALS and [arg.type for arg in call.args] == [_TEXT]:
+        return result._replace(nullable=False)
     return result if isinstance(result, Type) else result(call.args[0].type)
 
 

@@ -24,7 +24,7 @@ _PLANTED = {
     "zones": "The embedded engine cannot run min() or max() over durations, or over datetimes that are not in UTC. "
     "Use ORDER BY with LIMIT 1, for a duration on one of its parts.",
 }
-_ON_NEO4J_TOO = ("negative", "temporal", "zero")
+_ON_NEO4J_TOO = ("negative", "zero")
 _MIXED = "a calculation on a value whose type differs from row to row, or from one label to another"
 # What the engine says, what that means, and what to do about it.
 _KNOWN = (

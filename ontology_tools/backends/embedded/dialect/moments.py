@@ -18,6 +18,8 @@ SPELLINGS = {
     "datetime": rf"{_DAY}T{_CLOCK}{_OFFSET}?(\[[A-Za-z0-9_/+-]+\])?",
     "duration": r"P(-?[0-9.]+[YMWD])*(T(-?[0-9.]+[HMS])+)?",
 }
+ZONE_WITHOUT_OFFSET = r"T[0-9:.]+\["
+"""The engine reads that in a literal. In a value from a row, it takes the time for UTC."""
 _EXAMPLES = {
     "date": "2024-05-17",
     "localtime": "09:30:00",

@@ -14,11 +14,18 @@ from ontology_tools.backends.embedded.dialect.building import (
 )
 from ontology_tools.backends.embedded.dialect.moments import in_full
 from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
-from ontology_tools.backends.embedded.dialect.rules.kit import constant, derived, per_branch, per_clause, substitute
+from ontology_tools.backends.embedded.dialect.rules.kit import (
+    constant,
+    derived,
+    is_temporal_literal,
+    per_branch,
+    per_clause,
+    substitute,
+)
 from ontology_tools.backends.embedded.dialect.value_types import list_of
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tree import LOOPS, NO_PROPERTIES, NULL, Clause, Expr, Item, Variable
-from ontology_tools.syntax.types import COUNT, ENTITIES, TEMPORALS, Type
+from ontology_tools.syntax.types import COUNT, ENTITIES, STRING, TEMPORALS, Type
 
 # By type: the function that tells the planner of it, and a value that can stand where there is none.
 _SCALARS = {
@@ -60,7 +67,10 @@ def unwound_rows(branch: list[Clause]) -> None:
         if any(later.distinct or later.aggregates for later in branch[after:] if row.type.ragged and _has(later, row)):
             raise refusal("grouping by maps that differ in their keys", _ONE_SHAPE)
         table = _Table()
-        substitute(branch[after:], row, table.unpacked(row.type, (), lambda each: each))
+        unpacked = table.unpacked(row.type, (), lambda each: each)
+        if unpacked.has(["uneven"]) and any(map(is_temporal_literal, source.walk())):
+            continue  # the engine takes some of these as they are written
+        substitute(branch[after:], row, unpacked)
         clause.items = [Item(Expr("passed", (), partial(table.flatten, rows)), table.row)]
         used = {variable for later in branch[after:] for variable in free_in(*later.expressions())}
         branch.insert(after, Clause("WITH", items=[i for i in table.aside.items if i.variable in used], star=True))
@@ -80,7 +90,11 @@ class _Table:
         self._columns: dict[str, Callable[[Any], Any]] = {"ot_": lambda _: 0}
 
     def flatten(self, rows: Callable[[Mapping[str, Any]], Any], given: Mapping[str, Any]) -> list[dict[str, Any]]:
-        return [{name: get(row) for name, get in self._columns.items()} for row in rows(given)]
+        try:
+            return [{name: get(row) for name, get in self._columns.items()} for row in rows(given)]
+        except UnfitValueError as problem:
+            problem.stand_in = []
+            raise
 
     def unpacked(self, kind: Type, path: tuple[str, ...], get: Callable[[Any], Any]) -> Expr:
         if kind.kind == "null":
@@ -91,6 +105,9 @@ class _Table:
             value = self._column(kind.kind, get)
         elif kind.kind in TEMPORALS:
             value = text(kind.kind + "({0})", self._column("string", lambda row: get(row) and in_full(get(row))))
+        elif kind.kind == "list" and kind.element.kind in TEMPORALS and not kind.element.nullable:
+            texts = self._list(STRING, lambda row: get(row) and list(map(in_full, get(row))))
+            value = text(f"[x IN {{0}} | {kind.element.kind}(x)]", texts)
         elif kind.kind == "list" and kind.element.kind in (*_SCALARS, "null") and not kind.element.nullable:
             value = self._list(kind.element, get)
         else:

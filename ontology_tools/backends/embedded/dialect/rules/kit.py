@@ -5,12 +5,14 @@ import operator
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ontology_tools.backends.embedded.dialect.building import Getter, Program, UnfitValueError, free_in, passed, text
+from ontology_tools.backends.embedded.dialect.moments import ZONE_WITHOUT_OFFSET, read_temporal
 from ontology_tools.backends.embedded.dialect.value_types import type_of
+from ontology_tools.backends.values import TemporalKind
 from ontology_tools.syntax.tree import Clause, Expr, Variable, literal
-from ontology_tools.syntax.types import ANY, ENTITIES, Type
+from ontology_tools.syntax.types import ANY, ENTITIES, TEMPORALS, Type
 
 ProgramRule = Callable[[Program], None]
 
@@ -82,6 +84,8 @@ def constant(expr: Expr) -> Getter | None:
         return getter
     if expr.op == "literal":
         return lambda _: expr.value
+    if is_temporal_literal(expr):
+        return lambda _: read_temporal(cast("TemporalKind", expr.type.kind), expr.args[0].value)
     kinds = {arg.type.kind for arg in expr.args}
     operation = _OPERATIONS.get((expr.op, kinds.pop())) if len(kinds) == 1 else None
     if not operation and expr.op not in ("list", "map"):
@@ -94,6 +98,14 @@ def constant(expr: Expr) -> Getter | None:
     if expr.op == "list":
         return lambda given: [part(given) for part in parts]
     return lambda given: {key: part(given) for key, part in zip(expr.value, parts, strict=True)}
+
+
+def is_temporal_literal(expr: Expr) -> bool:
+    """Such as `date('2024-05-17')`."""
+    if expr.op.removesuffix("()") not in TEMPORALS or [arg.op for arg in expr.args] != ["literal"]:
+        return False
+    written = expr.args[0].value
+    return isinstance(written, str) and not re.search(ZONE_WITHOUT_OFFSET, written)
 
 
 def _within_64_bits(value: Any) -> Any:

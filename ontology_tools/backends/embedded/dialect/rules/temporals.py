@@ -6,7 +6,7 @@ from typing import cast
 
 from ontology_tools.backends.embedded.dialect.building import joined, refusal, text
 from ontology_tools.backends.embedded.dialect.failures import unless
-from ontology_tools.backends.embedded.dialect.moments import SPELLINGS, read_temporal
+from ontology_tools.backends.embedded.dialect.moments import SPELLINGS, ZONE_WITHOUT_OFFSET, read_temporal
 from ontology_tools.backends.embedded.dialect.rules.kit import derived, is_string, on
 from ontology_tools.backends.values import TemporalKind, temporal_of
 from ontology_tools.errors import QueryError
@@ -40,9 +40,9 @@ def temporal_constructors(call: Expr) -> Expr | None:
     value = text(f"(CASE WHEN {{0}} IS NOT NULL THEN {kind}({{0}}) END)", source, type=call.type)
     if source.type.kind in TEMPORALS:
         return value
-    spelling = literal(f"^{SPELLINGS[kind]}$")
-    form = "({0} IS NOT NULL AND ({1} IS NULL OR ({2} AND NOT toString({0}) =~ {3})))"
-    return unless(text(form, source, value, is_string(source), spelling), "temporal", value)
+    spelling, bare_zone = literal(f"^{SPELLINGS[kind]}$"), literal(ZONE_WITHOUT_OFFSET)
+    form = "({0} IS NOT NULL AND ({1} IS NULL OR ({2} AND (NOT toString({0}) =~ {3} OR toString({0}) =~ {4}))))"
+    return unless(text(form, source, value, is_string(source), spelling, bare_zone), "temporal", value)
 
 
 def _from_parts(call: Expr, parts: Expr) -> Expr | None:

@@ -41,6 +41,8 @@ def fails(query, saying, **parameters):
 P = "MATCH (p:P) "
 CAST = "MATCH (p:P) OPTIONAL MATCH (p)-[r:A]->(m) "
 READ_CASES = {
+    "uuids_of_one_row": [same("CREATE (x:X) SET x.v = 'a' =~ randomUUID()")],  # only a constant can be a pattern
+    "uuids_from_rand": [same(P + "WITH randomUUID() AS a, randomUUID() AS b RETURN count(DISTINCT a), a = b, size(a)")],
     "counts_written_in": [
         same(P + "RETURN p.name ORDER BY p.name SKIP toInteger($a) LIMIT toInteger($b)", a="1", b=2.0),
         same(P + "RETURN p.name ORDER BY p.name SKIP $a LIMIT $b", a=1, b=2),

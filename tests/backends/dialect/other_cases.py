@@ -40,6 +40,7 @@ OTHER_CASES = [
     same(P + "RETURN p.age, p.age + count(*)"),
     fails(P + "WHERE p.age != 1 RETURN p", "Write <>"),
     fails("MATCH (p:P RETURN p", "Line 1"),
+    refused(P + "SET p.v = coalesce(p.v, $v)", "nothing holds yet", v="a"),
     refused("CALL db.labels()", "needs Neo4j"),
     refused(P + "FOREACH (x IN [1] | SET p.v = x)", "Use UNWIND"),
     refused("MATCH t = shortestPath((:Q)-[*]-(:M)) RETURN t", "ORDER BY length(p)"),

@@ -61,6 +61,10 @@ WRITE_CASES = {
         refused(P + "SET p.v = coalesce(p.score, 0)", "write 0.0"),
         same(P + "SET p.v = coalesce(p.score, 0.0), p.u = coalesce(p.age, 0) / 4 RETURN toString(coalesce(p.age, 0))"),
     ],
+    "one_rand_for_all_rows": [
+        refused("CREATE (x:X) WITH x MATCH (m:M) CREATE (:Y {id: randomUUID()})", "of several rows"),
+        same("CREATE (x:X) WITH x MATCH (q:Q) CREATE (:Y {long: size(randomUUID())})"),
+    ],
     "values_before_the_write": [
         same(P + "SET p.v = coalesce(p.v, 0) + 1, p.score = p.score + 1 RETURN p.v"),
         same("MATCH (p:Q) CREATE (:X {v: p.age * 1.5 - $n})", n=2),

@@ -96,20 +96,20 @@ def passed(variables: Iterable[Variable]) -> list[Item]:
 
 
 class Aside:
-    """Moves expressions out into a WITH of their own."""
+    """Moves expressions out into a WITH of their own. Equal ones share a variable, unless they are random."""
 
     def __init__(self) -> None:
+        self.items: list[Item] = []
         self._variables: dict[Expr, Variable] = {}
 
     def __call__(self, expr: Expr) -> Expr:
-        return self._variables.setdefault(expr, Variable("", expr.type)).use
-
-    @property
-    def items(self) -> list[Item]:
-        return [Item(*pair) for pair in self._variables.items()]
+        if expr not in self._variables or expr.has(["rand()"]):
+            self._variables[expr] = Variable("", expr.type)
+            self.items.append(Item(expr, self._variables[expr]))
+        return self._variables[expr].use
 
     def clauses(self) -> list[Clause]:
-        return [Clause("WITH", items=self.items, star=True)] if self._variables else []
+        return [Clause("WITH", items=self.items, star=True)] if self.items else []
 
 
 class Doubt(NamedTuple):

@@ -53,6 +53,7 @@ _FUNCTIONS = {
     **_each("percentiledisc", _numeric, 2, 2),
     **_each("round", FLOAT, 1, 3),
     **_each("rand pi e", FLOAT, 0, 0),
+    **_each("randomuuid", _TEXT, 0, 0),
     **_each("timestamp", INTEGER, 0, 0),
     **_each("size length char_length character_length sign", _SMALL),
     **_each("tointeger id", INTEGER),
@@ -75,7 +76,6 @@ _FUNCTIONS = {
     **{f"{kind}.truncate()": (Type(kind), range(2, 3)) for kind in ("date", "datetime", "localdatetime")},
 }
 _REMEDIES = {
-    "randomuuid()": "Pass the identifier as a parameter.",
     "nullif()": "Write CASE WHEN a = b THEN null ELSE a END.",
     "stdev()": "Work it out from avg(x * x) and avg(x).",
     "apoc.coll.toset()": "Use collect(DISTINCT x).",

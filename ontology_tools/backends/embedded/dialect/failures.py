@@ -28,6 +28,11 @@ _ON_NEO4J_TOO = ("negative", "zero")
 _MIXED = "a calculation on a value whose type differs from row to row, or from one label to another"
 # What the engine says, what that means, and what to do about it.
 _KNOWN = (
+    (
+        "invalid property type for SET value.*__het_value",
+        "a SET from a CASE or coalesce() over a property that has another type, or that nothing holds yet",
+        "Put toString(), toInteger() or the like around it.",
+    ),
     ("__het_", _MIXED, "Convert it first with toFloat(), toInteger() or toString()."),
     (r"expression (\w*Utf8\w* \+|\w+ \+ \w*Utf8)", "+ between a string and another type", "Use toString() on it."),
     (

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from ontology_tools.backends.embedded.dialect.building import Program
 from ontology_tools.backends.embedded.dialect.rules import (
     arguments,
+    chance,
     choices,
     lists,
     matching,
@@ -28,6 +29,8 @@ Rule = ProgramRule | ExpressionRule
 
 RULES: Sequence[Rule] = (
     # On the statement as its author wrote it.
+    chance.uuids_of_one_row,
+    chance.uuids_from_rand,
     arguments.counts_written_in,
     arguments.property_maps_spread,
     arguments.unwound_rows,
@@ -60,6 +63,7 @@ RULES: Sequence[Rule] = (
     names.computed_keys_escaped,
     names.keys_unescaped,
     writes.values_before_the_write,
+    chance.one_rand_for_all_rows,
     matching.several_types_over_a_length,
     matching.backticks_in_names,
     results.union_columns_keep_their_types,

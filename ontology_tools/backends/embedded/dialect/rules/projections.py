@@ -221,6 +221,8 @@ def outer_values_before_the_loop(clause: Clause) -> list[Clause] | None:
         needed = free_in(expr)
         if expr.op == "variable" or not looping.isdisjoint(needed) or all(map(_is_plain, needed)):
             return None
+        if expr.has(["rand()"]):  # each item needs its own
+            return None
         return aside(expr) if clause.kind == "MATCH" or own.isdisjoint(needed) else None
 
     if clause.kind != "MATCH":

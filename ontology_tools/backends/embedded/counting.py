@@ -1,23 +1,42 @@
 """What a write did, from the graph before and after it. The engine's own counters are lost if it has a RETURN."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ontology_tools.backends.embedded.replies import Difference
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot, decoded
 from ontology_tools.backends.protocol import WriteCounts
 
 
-def counts_between(before: Snapshot, after: Snapshot) -> WriteCounts:
+def difference_between(before: Snapshot, after: Snapshot) -> Difference:
+    changed: Counter[str] = Counter()
+    removed: Counter[str] = Counter()
+    for owner in before.owners | after.owners:
+        for key, old, new in _changed_columns(owner, before, after):
+            changed[key] += _differences(old, new)
+            removed[key] += len(new.filter(pc.and_(old.is_valid(), new.is_null())))
     labels_added, labels_removed = _label_changes(before, after)
-    return WriteCounts(
+    counts = WriteCounts(
         nodes_created=_missing(after.nodes["node_uuid"], before.nodes["node_uuid"]),
         nodes_deleted=_missing(before.nodes["node_uuid"], after.nodes["node_uuid"]),
         relationships_created=_missing(after.edges["edge_uuid"], before.edges["edge_uuid"]),
         relationships_deleted=_missing(before.edges["edge_uuid"], after.edges["edge_uuid"]),
-        properties_set=sum(_property_changes(owner, before, after) for owner in before.owners | after.owners),
+        properties_set=changed.total(),
         labels_added=labels_added,
         labels_removed=labels_removed,
     )
+    return Difference(counts, _created(before, after), removed)
+
+
+def _created(before: Snapshot, after: Snapshot) -> Counter[tuple[str, tuple[str, ...]]]:
+    nodes = after.nodes.filter(pc.invert(pc.is_in(after.nodes["node_uuid"], before.nodes["node_uuid"])))
+    edges = after.edges.filter(pc.invert(pc.is_in(after.edges["edge_uuid"], before.edges["edge_uuid"])))
+    created = Counter(("node", labels) for labels in after.labels_of(nodes))
+    created.update(("edge", (name,)) for name in edges["rel_type_name"].to_pylist())
+    return created
 
 
 def _missing(ids: pa.ChunkedArray, among: pa.ChunkedArray) -> int:
@@ -38,12 +57,17 @@ def _label_changes(before: Snapshot, after: Snapshot) -> tuple[int, int]:
     return added, removed
 
 
-def _property_changes(owner: str, before: Snapshot, after: Snapshot) -> int:
+def _changed_columns(
+    owner: str, before: Snapshot, after: Snapshot
+) -> Iterator[tuple[str, pa.ChunkedArray, pa.ChunkedArray]]:
+    """Each property of a table that has changed, with its values before and after."""
     if after.same_properties(owner, before):
-        return 0
+        return
     ids = after.nodes["node_uuid"] if owner == NODES else after.edges["edge_uuid"]
     old, new = _columns(before.properties(owner), ids), _columns(after.properties(owner), ids)
-    return sum(_differences(old.get(key), new.get(key)) for key in old.keys() | new.keys())
+    absent = pa.chunked_array([pa.nulls(len(ids), pa.bool_())])
+    for key in old.keys() | new.keys():
+        yield key, old.get(key, absent), new.get(key, absent)
 
 
 def _columns(table: pa.Table, ids: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
@@ -52,9 +76,7 @@ def _columns(table: pa.Table, ids: pa.ChunkedArray) -> dict[str, pa.ChunkedArray
     return dict(zip(rows.schema.names[1:], rows.columns[1:], strict=True))
 
 
-def _differences(old: pa.ChunkedArray | None, new: pa.ChunkedArray | None) -> int:
-    if old is None or new is None:
-        return sum(len(column) - column.null_count for column in (old, new) if column is not None)
+def _differences(old: pa.ChunkedArray, new: pa.ChunkedArray) -> int:
     in_both = pc.and_(old.is_valid(), new.is_valid())
     in_one = len(old.filter(pc.xor(old.is_valid(), new.is_valid())))
     old, new = old.filter(in_both), new.filter(in_both)

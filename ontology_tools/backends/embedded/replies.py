@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from collections import Counter
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Subgraph, WriteCounts
@@ -23,12 +24,22 @@ def unusable_files(cause: str) -> BackendError:
     )
 
 
+class Difference(NamedTuple):
+    """Between the graph before a write and after it."""
+
+    counts: WriteCounts
+    created: Counter[tuple[str, tuple[str, ...]]]
+    """By `node` and its labels, or `edge` and its type."""
+    removed: Counter[str]
+    """By the property's stored name, from what is still there."""
+
+
 class Answer(list[dict[str, Any]]):
     """The rows of a statement, with what else the worker knows of it."""
 
     is_cut = False
     """Rows were left out because of their size."""
-    counts: WriteCounts | None = None
+    difference: Difference | None = None
 
     @classmethod
     def within(cls, rows: list[dict[str, Any]], max_bytes: int | None) -> "Answer":

@@ -89,6 +89,11 @@ class Snapshot:
         counts = pc.value_counts(pc.list_flatten(self.nodes["type_ids"])).to_pylist()
         return {self._labels[count["values"]]: count["counts"] for count in counts}
 
+    def labels_of(self, nodes: pa.Table) -> list[tuple[str, ...]]:
+        numbers = list(map(tuple, nodes["type_ids"].to_pylist()))
+        labels = {each: tuple(sorted(self._labels[number] for number in each)) for each in set(numbers)}
+        return list(map(labels.__getitem__, numbers))
+
     def names(self) -> tuple[list[str], list[str]]:
         return sorted(self.label_counts()), sorted(pc.unique(self.edges["rel_type_name"]).to_pylist())
 
@@ -122,15 +127,13 @@ class Snapshot:
 
     def _columns(self, nodes: pa.Table, edges: pa.Table) -> Columns:
         node_ids, edge_ids = ids_of(nodes["node_uuid"]), ids_of(edges["edge_uuid"])
-        numbers = list(map(tuple, nodes["type_ids"].to_pylist()))
-        labels = {each: tuple(sorted(self._labels[number] for number in each)) for each in set(numbers)}
         starts, ends = (
             list(map(node_ids.__getitem__, pc.index_in(edges[column], nodes["node_uuid"]).to_pylist()))
             for column in ("src_uuid", "dst_uuid")
         )
         types = list(map(sys.intern, edges["rel_type_name"].to_pylist()))
         return Columns(
-            (node_ids, list(map(labels.__getitem__, numbers)), self._held([NODES], nodes["node_uuid"])),
+            (node_ids, self.labels_of(nodes), self._held([NODES], nodes["node_uuid"])),
             (edge_ids, types, starts, ends, self._held(list(set(types)), edges["edge_uuid"])),
         )
 

@@ -8,9 +8,19 @@ from functools import partial
 from typing import Any
 
 from ontology_tools.backends.embedded.dialect import Translated, explain_failure, translate
+from ontology_tools.backends.embedded.dialect.assignment_counts import Reached
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.embedded.replies import Answer, Columns, EngineError
-from ontology_tools.backends.protocol import UNBOUNDED, Bounds, Changes, Rows, Selection, Subgraph, Transaction
+from ontology_tools.backends.embedded.replies import Answer, Columns, Difference, EngineError
+from ontology_tools.backends.protocol import (
+    UNBOUNDED,
+    Bounds,
+    Changes,
+    Rows,
+    Selection,
+    Subgraph,
+    Transaction,
+    WriteCounts,
+)
 from ontology_tools.collector import collector_paused
 from ontology_tools.errors import BackendError, QueryError
 from ontology_tools.syntax.effects import effects_of
@@ -133,21 +143,34 @@ def _run(translated: Translated, execute: Execute, read: Execute, bounds: Bounds
         return Rows([], notes=translated.notes)
     limit = None if bounds.max_rows is None else bounds.max_rows + 1
 
-    def attempt(form: Translated) -> Answer:
+    def attempt(form: Translated) -> tuple[Answer, WriteCounts | None]:
         form.check(read, one_cpu=one_cpu)
-        return execute(form.query, form.parameters, limit, bounds.max_bytes)
+        reached = _rows_reaching_writes(form, read)
+        answer = execute(form.query, form.parameters, limit, bounds.max_bytes)
+        return answer, answer.difference and _counts(form, reached, answer.difference)
 
     try:
-        answer = attempt(translated)
+        answer, counts = attempt(translated)
     except EngineError as error:
         mended = translated.mended_after(str(error), read)
         if mended is None:
             raise
-        answer = attempt(mended)
+        answer, counts = attempt(mended)
     rows = translated.finish(answer, read)
-    return Rows(rows[: bounds.max_rows], answer.is_cut or len(rows) == limit, translated.notes).with_counts(
-        answer.counts
-    )
+    return Rows(rows[: bounds.max_rows], answer.is_cut or len(rows) == limit, translated.notes).with_counts(counts)
+
+
+def _rows_reaching_writes(translated: Translated, read: Execute) -> list[Reached]:
+    try:
+        return translated.plan.counter.ask(read, translated.given)
+    except EngineError:  # no write must fail for the sake of its counts
+        return []
+
+
+def _counts(translated: Translated, reached: list[Reached], difference: Difference) -> WriteCounts:
+    """Never fewer properties than differ, which is all that we know of a write whose rows we could not count."""
+    assigned = translated.plan.counter.total(reached, difference) if reached else 0
+    return difference.counts._replace(properties_set=max(assigned, difference.counts.properties_set))
 
 
 @contextmanager

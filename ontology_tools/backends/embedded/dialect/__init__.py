@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.dialect import idle_hops, rules
+from ontology_tools.backends.embedded.dialect.assignment_counts import AssignmentCounter
 from ontology_tools.backends.embedded.dialect.building import Doubt, Program, refusal
 from ontology_tools.backends.embedded.dialect.failures import explain_failure, is_about_types
 from ontology_tools.backends.embedded.dialect.invalid import refuse_what_is_invalid
@@ -40,12 +41,16 @@ _LONGEST_REMEMBERED = 20_000
 
 class _Plan(NamedTuple):
     text: Text
+    counter: AssignmentCounter
     columns: Sequence[str] = ()
     guards: Sequence[tuple[Doubt, Text]] = ()
     repairs: Sequence[Callable[..., None]] = ()
     reads_properties: bool = False
     approaches: Sequence[Text] = ()
     """For each variable-length relationship, a question that finds a row if anything leads up to it."""
+
+
+_NOTHING = _Plan(render([]), AssignmentCounter([]))
 
 
 class Translated(NamedTuple):
@@ -106,10 +111,10 @@ def translate(query: str, parameters: Mapping[str, Any] | None = None) -> Transl
 def _translate(query: str, given: Mapping[str, Any], idle: frozenset[int]) -> Translated:
     source = _remembered(query) if len(query) <= _LONGEST_REMEMBERED else _latest_script(query)
     if source.awaits_indexes:
-        return Translated("", {}, _Plan(render([])), query, given, skip=True)
+        return Translated("", {}, _NOTHING, query, given, skip=True)
     if source.schema:
         note = f"{source.schema} was skipped: the embedded engine has no indexes, and uniqueness is not enforced here."
-        return Translated("", {}, _Plan(render([])), query, given, notes=(f"{note} {SWITCH}",), skip=True)
+        return Translated("", {}, _NOTHING, query, given, notes=(f"{note} {SWITCH}",), skip=True)
     if missing := [f"${name}" for name in source.parameters if name not in given]:
         raise QueryError(f"The query needs a value for {', '.join(missing)}.")
     problems: list[QueryError] = []
@@ -140,7 +145,8 @@ class _Source:
         approaches = [render([[*hop.approach, found]]) for hop in idle_hops.long_hops(program.branches)]
         branches = [[clause for clause in branch if clause.kind != "GUARD"] for branch in program.branches]
         text = render(branches, program.union)
-        return _Plan(text, program.columns, guards, program.repairs, reads_properties, approaches)
+        counter = AssignmentCounter(branches[0])
+        return _Plan(text, counter, program.columns, guards, program.repairs, reads_properties, approaches)
 
 
 def _runnable(text: str) -> Query:

@@ -86,7 +86,9 @@ def branches_keep_their_types(choice: Expr) -> Expr | None:
     if is_numeric and choice.value == STRICT:
         chosen_is_integer = _case(tests, [is_integer(value) for value in values], BOOLEAN)
         return unless(text("({0} AND NOT {1})", chosen_is_integer, is_integer(plain)), "widened", plain)
-    if len(slots) == 1 or is_numeric or choice.value == ALIKE:
+    if choice.value == ALIKE:
+        return Expr(plain.op, plain.args, ALIKE, plain.type)
+    if len(slots) == 1 or is_numeric:
         return plain
     # Stored values may be dates or lists, which no longer sort or unwind once they have been in a mixed list.
     if choice.value != EXACT and "any" in kinds and len(kinds) <= 2 and kinds <= {"any", "boolean", "list", *TEMPORALS}:

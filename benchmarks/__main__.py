@@ -11,6 +11,7 @@ BENCHMARKS = {
     "durability": ["{data}"],
     "private": [],
     "bulk": [],
+    "creating": [],
     "importing": [],
     "retrieval": ["{data}"],
     "discovery": [],

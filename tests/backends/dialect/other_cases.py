@@ -10,6 +10,7 @@ OTHER_CASES = [
     same(r"RETURN 1_000, 0x1F, 'a\bb\u00e9\\', 1 < 2 < 3, -2 ^ 2, CASE 1 WHEN 2, 1 THEN 'a' END, 'a' || 'b'"),
     same(P + "RETURN p.name, COLLECT { MATCH (p)-[:A]->(m) RETURN m.title } AS titles"),
     same("CREATE (:X)"),
+    same(P + "CREATE (a:X {k: 1}) CREATE (b:X)<-[:R]-(a), (p)-[:R]->(b) CREATE (:X {k: a.k}) RETURN b"),
     same("MATCH (p IS P) RETURN CASE p.age WHEN > 26, IS NULL THEN 'a' END AS x UNION DISTINCT RETURN 'b' AS x"),
     same("MATCH (p:P) WHERE (p)-->(:Q|M) RETURN p.name, any(x IN [p] WHERE x:Q|M)"),
     same("MATCH (p:Q) WITH {n: p}.n AS q, 1 AS all SET q.v = all RETURN [all IN [1], true]"),

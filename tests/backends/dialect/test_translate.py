@@ -153,3 +153,7 @@ def test_work_on_a_script_grows_with_its_length(line):
 def test_work_on_one_create_grows_with_its_patterns():
     small, large = (steps("CREATE (a) CREATE " + ", ".join(["(a)-[:R]->(a)"] * size)) for size in (50, 800))
     assert large < 17 * small
+
+
+def test_the_engine_gets_a_scripts_creates_as_one():
+    assert translate("CREATE (a) CREATE (b {id: randomUUID()}) CREATE (a)-[:R]->(b)").query.count("CREATE") == 1

@@ -139,10 +139,9 @@ def _amount_if(amount: Expr, *conditions: Expr) -> Expr:
 
 
 def _sum(terms: list[Expr]) -> Expr:
-    """The constants are added up here, as a CREATE can have thousands."""
-    constant = sum(term.value for term in terms if term.op == "literal")
-    varying = [term for term in terms if term.op != "literal"]
-    return Expr("sum()", (Expr("+", (literal(constant), *varying)),))
+    """Equal terms are written once, as a CREATE can have thousands."""
+    products = (Expr("*", (literal(times), term)) for term, times in Counter(terms).items())
+    return Expr("sum()", (Expr("+", (literal(0), *products)),))
 
 
 def _claim(unclaimed: Counter[tuple[str, tuple[str, ...]]], kind: str, names: tuple[str, ...], most: int) -> int:

@@ -104,7 +104,7 @@ class _Writer:
 
     def branch(self, clauses: list[Clause]) -> str:
         self._is_first = True
-        return " ".join(map(self._clause, clauses))
+        return " ".join(map(self._clause, _creates_joined(clauses)))
 
     def _clause(self, clause: Clause) -> str:
         words = [] if clause.kind == "GUARD" else ["DETACH DELETE" if clause.detach else clause.kind]
@@ -192,6 +192,19 @@ class _Writer:
         if expr.op == "node":
             return f"({inside})"
         return f"{'<' * (element.arrow == '<')}-[{inside}]-{'>' * (element.arrow == '>')}"
+
+
+def _creates_joined(clauses: list[Clause]) -> list[Clause]:
+    """For each pattern of a CREATE, the engine goes through all that earlier clauses made: quadratic in a script."""
+    joined: list[Clause] = []
+    for clause in clauses:
+        if clause.kind != "CREATE":
+            joined.append(clause)
+        elif joined and joined[-1].kind == "CREATE" and not any(part.has(["variable"]) for part in clause.parts):
+            joined[-1].parts += clause.parts
+        else:
+            joined.append(Clause("CREATE", list(clause.parts)))
+    return joined
 
 
 def _sorted_by_columns(clause: Clause) -> Clause:

@@ -1,6 +1,7 @@
 """Small random graphs, and random queries over them whose answers Cypher fixes."""
 
 import random
+import re
 
 NAMES = ["Ann", "ann", "Bob", "Cé", " Dan\t", "", "it's", "a%b", "東京", "12"]
 PROPERTIES = {
@@ -18,6 +19,7 @@ FORMS = {
         *("size({s})", "size({l})", "toInteger({f})", "toInteger({s})", "coalesce({i}, {i})", "({d}).year"),
         *("CASE WHEN {b} THEN {i} ELSE {i} END", "CASE {s} WHEN 'Ann' THEN 1 WHEN {s} THEN {i} END", "[{i}, 5][0]"),
         *("COUNT {{ ({n})-[:R]->() }}", "COUNT {{ ({n})-[e]-(z:A) WHERE z.age > 1 }}", "size(labels({n}))"),
+        "size(keys({n}))",
     ],
     "float": [
         *("({f} + {i})", "({f} * {f})", "({i} / 4.0)", "round({f})", "round({f}, 2)", "floor({f})", "toFloat({i})"),
@@ -52,36 +54,73 @@ AGGREGATES = [
     *("min({s})", "max({i})", "max({d})", "min({f})", "size(collect({n}))", "size(collect(DISTINCT {s}))"),
     "sum({i}) * 2 + count(*)",
 ]
+# `{x}` and `{y}` are nodes, `{e}` is a relationship, and `{z}` is a new name.
+NODE_WRITES = [
+    *("SET {x}.age = 7", "SET {x}.name = 'new', {x}.extra = 1", "SET {x} += {{score: 0.5, age: null}}", "SET {x}:C"),
+    *("SET {x}.age = coalesce({x}.age, 0) + 1", "SET {x}.copy = {x}.name + '!'", "SET {x}.id = {x}.id"),
+    *("SET {x}.created_at = 1, {x}.labels = 'x'", "SET {x} = {{id: {x}.id, updated_at: 2}}", "REMOVE {x}:A"),
+    *("REMOVE {x}.age, {x}.created_at", "CREATE (:C {{id: {x}.id, age: {i}, name: {s}}})", "MERGE (:A {{age: 1}})"),
+    "MERGE ({z}:C {{id: {x}.id}}) ON CREATE SET {z}.age = 1, {z}.ok = true ON MATCH SET {z}.ok = true",
+]
+EDGE_WRITES = ["SET {e}.w = 1", "SET {e} += {{w: 2, created_at: 1}}", "REMOVE {e}.w", "DELETE {e}"]
+# Each `<-` with its `->` becomes one direction or the other.
+LINKS = [
+    *("CREATE ({x})<-[:S {{w: {i}}}]->({y})", "CREATE ({x})<-[:T]->(:C {{id: {x}.id}})<-[:R {{src_id: 1}}]->({y})"),
+    *("MERGE ({x})<-[:T]->({y})", "MERGE ({x})<-[:R]->({y})", "MERGE ({x})<-[:R {{w: 1}}]->({y})"),
+    "MERGE ({x})<-[{z}:S]->({y}) ON CREATE SET {z}.w = 9 ON MATCH SET {z}.seen = true",
+    "MERGE ({z}:C {{id: 0}}) MERGE ({x})<-[:T]->({z})",
+    "MERGE ({z}:C {{id: 0}}) MERGE ({x})-[:T]-({z})",
+]
+_WIDE_VALUES = ["1", "0.5", "'x'", "true", "[1, 2]", "['x']", DATES[0]]
 _KINDS = dict(zip("ifsbld", ("integer", "float", "string", "boolean", "list", "date"), strict=True))
 
 
 def graph(seed):
-    """One CREATE. It has self-loops, parallel edges, nodes with two labels or none, and missing properties."""
+    """One CREATE. It has self-loops, parallel edges, nodes with two labels or none, and missing properties.
+
+    With an odd seed its schema is wide, which changes the engine's plans.
+    """
     chance, parts = random.Random(seed), []
     size = chance.randint(4, 8)
     for number in range(size):
         held = [f"{key}: {chance.choice(values)!r}" for key, values in PROPERTIES.values() if chance.random() < 0.7]
         held += [f"day: {chance.choice(DATES)}"] * (chance.random() < 0.6)
         labels = chance.choice([":A", ":A", ":B", ":B", ":A:B", ""])
+        if seed % 2:
+            held += _wide(chance, 40)
+            labels += f":Wide{number}" * (chance.random() < 0.5)
         parts.append(f"(n{number}{labels} {{{', '.join([f'id: {number}', *held])}}})")
     for number in range(chance.randint(size, 2 * size)):
         weight = f", w: {chance.randint(0, 3)}" * (chance.random() < 0.7)
         start, end = chance.randrange(size), chance.randrange(size)
         parts.append(f"(n{start})-[:{chance.choice('RRS')} {{id: {number}{weight}}}]->(n{end})")
+    for number in range(6 * (seed % 2)):
+        held = ", ".join([f"id: {100 + number}", *_wide(chance, 10)])
+        parts.append(f"(n{chance.randrange(size)})-[:WIDE{number} {{{held}}}]->(n{chance.randrange(size)})")
     return "CREATE " + ", ".join(parts)
 
 
+def _wide(chance, columns):
+    """Some of so many further properties, and of those that are named like the engine's own columns."""
+    values = {f"wide{number}": _WIDE_VALUES[number % len(_WIDE_VALUES)] for number in range(columns)}
+    values |= {"created_at": chance.randint(0, 3), "updated_at": 1, "node_id": 2, "rel_type": "'x'"}
+    return [f"{key}: {value}" for key, value in values.items() if chance.random() < 0.4]
+
+
 class Query:
-    """Has `.text` and `.parameters`."""
+    """Has `.text`, `.parameters` and the number of its `.writes`."""
 
     def __init__(self, seed, writes=False):
         self._chance, self.parameters, self._scope, self._count = random.Random(seed), {}, {}, 0
         clauses = [self._match("MATCH")]
         for _ in range(self._chance.choice([0, 1, 1, 2])):
             clauses.append(self._chance.choice([self._further_match, self._with, self._with, self._unwind])())
-        if writes:
-            clauses += [self._write() for _ in range(self._chance.randint(1, 2))]
-        self.text = " ".join([*clauses, self._return()])
+        # Two of one family could change one property through two variables, and then the order of the rows decides.
+        families = [NODE_WRITES, LINKS, EDGE_WRITES if self._of("edge") else LINKS]
+        self.writes = self._chance.randint(1, 2) if writes else 0
+        clauses += map(self._write, self._chance.sample(families, self.writes))
+        ending = [] if writes and self._maybe(0.6) else [self._return()]
+        self.text = " ".join([*clauses, *ending])
 
     def _maybe(self, share):
         return self._chance.random() < share
@@ -94,14 +133,14 @@ class Query:
     def _of(self, kind):
         return [name for name, held in self._scope.items() if held == kind]
 
-    def _fill(self, form, depth=1):
+    def _fill(self, form, depth=1, **fixed):
         query = self
 
         class Parts(dict):
             def __missing__(self, letter):
                 return query._node() if letter == "n" else query._value(_KINDS[letter], depth)
 
-        return form.format_map(Parts())
+        return form.format_map(Parts(fixed))
 
     def _node(self):
         return self._chance.choice(self._of("node"))
@@ -113,6 +152,8 @@ class Query:
             return self._chance.choice(self._of(kind))
         if kind == "integer" and self._of("edge") and self._maybe(0.3):
             return self._chance.choice(self._of("edge")) + ".w"
+        if kind == "integer" and self._maybe(0.1):
+            return f"{self._chance.choice(self._of('node') + self._of('edge'))}.created_at"
         key, values = PROPERTIES.get(kind, ("day", None))
         if self._maybe(0.65):
             return f"{self._node()}.{'absent' if self._maybe(0.05) else key}"
@@ -176,16 +217,15 @@ class Query:
         order = " ORDER BY " + ", ".join(key + " DESC" * self._maybe(0.5) for key in keys)
         return order + " SKIP 1" * self._maybe(0.2) + f" LIMIT {self._chance.randint(1, 5)}" * self._maybe(0.5)
 
-    def _write(self):
-        forms = [
-            *("SET {n}.age = 7", "SET {n}.name = 'new', {n}.extra = 1", "SET {n} += {{score: 0.5, ok: null}}"),
-            *("SET {n}:C", "REMOVE {n}.age", "REMOVE {n}:A", "CREATE (:C {{id: {n}.id, age: {i}, name: {s}}})"),
-            *("CREATE ({n})-[:S {{w: {i}}}]->({n})", "MERGE ({n})-[:T]->({n})", "MERGE (:A {{age: 1}})"),
-        ]
-        node = self._node()
-        forms += [f"SET {node}.age = coalesce({node}.age, 0) + 1", f"SET {node}.copy = {node}.name + '!'"] * 2
-        forms += [f"DELETE {edge}" for edge in self._of("edge")[:1] if self._scope.pop(edge)]
-        return self._fill(self._chance.choice(forms))
+    def _write(self, family):
+        nodes, edges = self._of("node"), self._of("edge")
+        x, y = self._chance.sample(nodes, 2) if len(nodes) > 1 else nodes * 2
+        form = self._chance.choice(family)
+        edge = self._chance.choice(edges) if edges else None
+        if form == "DELETE {e}":
+            del self._scope[edge]
+        form = re.sub(r"<(-\[.*?\]-)>", lambda hop: self._chance.choice([f"<{hop[1]}", f"{hop[1]}>"]), form)
+        return self._fill(form, x=x, y=y, e=edge, z=self._new("written"))
 
     def _return(self):
         if self._maybe(0.1):

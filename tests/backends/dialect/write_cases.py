@@ -47,6 +47,10 @@ WRITE_CASES = {
             items=[{"name": "Ann", "n": 1}, {"name": "Bob", "n": 2}],
         ),
     ],
+    "label_moved_to_itself": [
+        refused("MATCH (a:Q), (b:P {name: $to}) REMOVE a:Q SET b:Q", "the same node", to="Bob"),
+        same("MATCH (a:Q), (b:P {name: $to}) REMOVE a:Q SET b:Q", to="Ann"),
+    ],
     "keys_after_writes": [refused("MERGE (p:P {name: 'Ann'}) RETURN keys(p)", "all the properties of `p`")],
     "merge_on_numbers": [
         refused("MERGE (p:P {score: 1})", "stored as a float"),

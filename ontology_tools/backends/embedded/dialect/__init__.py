@@ -45,7 +45,7 @@ class _Plan(NamedTuple):
     columns: Sequence[str] = ()
     guards: Sequence[tuple[Doubt, Text]] = ()
     repairs: Sequence[Callable[..., None]] = ()
-    reads_properties: bool = False
+    reads_stored_values: bool = False
     approaches: Sequence[Text] = ()
     """For each variable-length relationship, a question that finds a row if anything leads up to it."""
 
@@ -88,7 +88,7 @@ class Translated(NamedTuple):
 
     def may_run_despite(self, failure: str) -> bool:
         """`failure` is from a plan for an empty graph, where every property has the type of null."""
-        return self.plan.reads_properties and is_about_types(failure)
+        return self.plan.reads_stored_values and is_about_types(failure)
 
     def finish(self, rows: list[Row], read: Read) -> list[Row]:
         """The decoded rows, or any part of them, as Neo4j gives them."""
@@ -136,7 +136,7 @@ class _Source:
     @collector_paused()
     def _plan(self, types: tuple[Type, ...], idle: frozenset[int]) -> _Plan:
         program = resolve(_runnable(self._query), dict(zip(self.parameters, types, strict=True)))
-        reads_properties = any(expr.op == "." for clause in program.clauses for expr in clause.walk())
+        reads_stored_values = any(expr.op in (".", "labels()") for clause in program.clauses for expr in clause.walk())
         rules.apply(program, rules.RULES)
         for number in idle:
             idle_hops.make_idle(program.branches, number)
@@ -146,7 +146,7 @@ class _Source:
         branches = [[clause for clause in branch if clause.kind != "GUARD"] for branch in program.branches]
         text = render(branches, program.union)
         counter = AssignmentCounter(branches[0])
-        return _Plan(text, counter, program.columns, guards, program.repairs, reads_properties, approaches)
+        return _Plan(text, counter, program.columns, guards, program.repairs, reads_stored_values, approaches)
 
 
 def _runnable(text: str) -> Query:

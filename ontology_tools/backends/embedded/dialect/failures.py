@@ -74,7 +74,7 @@ _KNOWN = (
 )
 _WRAPPING = re.compile(r"^((External|Arrow|[Ee]xecution) error: )+")
 _ABOUT_TYPES = re.compile(
-    r'Error during planning|[Ii]nvalid (argument type|arithmetic)|same data type|[Cc]oerc|No field named "NULL"'
+    r'Error during planning|[Ii]nvalid (argument type|arithmetic)|same data type|[Cc]oerc|No field named "'
 )
 # Faults of the query or the data, which Neo4j reports as well.
 _PLAIN = re.compile("still has relationships|null property|timed? ?out|memory")

@@ -53,6 +53,7 @@ RULES: Sequence[Rule] = (
     writes.merge_points_right,
     writes.patterns_after_writes,
     writes.properties_after_writes,
+    writes.label_moved_to_itself,
     writes.keys_after_writes,
     writes.merge_on_numbers,
     writes.set_on_null,

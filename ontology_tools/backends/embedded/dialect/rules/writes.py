@@ -8,6 +8,7 @@ from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import may_share
 from ontology_tools.backends.embedded.escaping import escaped
+from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tree import NO_PROPERTIES, TRUE, WRITES, Clause, Element, Expr, Item, Labels, Variable
 from ontology_tools.syntax.types import ENTITIES, TEMPORALS, Type
 
@@ -255,11 +256,16 @@ def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Va
             raise problem
         both = Element(Variable(""), Labels(((*writer.labels, *reader.labels),)))
         return [guard(Doubt(problem), "MATCH {0}", Expr("node", (NO_PROPERTIES, TRUE), both))]
+    return [_if_they_meet(writer, reader, problem)]
+
+
+def _if_they_meet(one: Variable, other: Variable, problem: QueryError) -> Clause:
+    """A guard against a node or relationship that both hold, in whichever rows."""
     question = (
         "WITH {0} AS a, {1} AS b UNWIND [0, 1] AS side WITH CASE WHEN side = 0 THEN a ELSE b END AS x, "
         "count(DISTINCT side) AS n WHERE n > 1 AND x IS NOT NULL"
     )
-    return [guard(Doubt(problem), question, identity(writer.use), identity(reader.use))]
+    return guard(Doubt(problem), question, identity(one.use), identity(other.use))
 
 
 def _is_in_scope(variable: Variable, before: list[Clause]) -> bool:
@@ -269,6 +275,27 @@ def _is_in_scope(variable: Variable, before: list[Clause]) -> bool:
         if clause.kind == "WITH" and not clause.star:
             return any(item.variable is variable for item in clause.items)
     return False
+
+
+@per_branch
+def label_moved_to_itself(branch: list[Clause]) -> None:
+    """After `REMOVE a:L`, the engine skips `SET b:L` if `b` is `a`, and likewise the other way round."""
+    earlier: dict[tuple[str, str], list[Variable]] = defaultdict(list)
+    result: list[Clause] = []
+    for clause in branch:
+        opposite = "SET" if clause.kind == "REMOVE" else "REMOVE"
+        for action in (action for action in clause.parts if action.op == "labelling"):
+            node = _target(action.args[0])
+            for label in action.value.names:
+                problem = refusal(f"a SET and a REMOVE of :{label} on what is the same node", "Use two statements.")
+                for other in earlier[opposite, label]:
+                    if other is not node and all(
+                        "MATCH" in v.origin and _is_in_scope(v, result) for v in (other, node)
+                    ):
+                        result.append(_if_they_meet(other, node, problem))
+                earlier[clause.kind, label].append(node)
+        result.append(clause)
+    branch[:] = result
 
 
 @per_branch

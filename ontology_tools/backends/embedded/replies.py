@@ -2,11 +2,12 @@
 
 import os
 import pickle
+from collections import Counter
 from typing import Any, NamedTuple
 
 from ontology_tools.backends.protocol import Subgraph, WriteCounts
 from ontology_tools.backends.values import Edge, Node
-from ontology_tools.errors import QueryError
+from ontology_tools.errors import BackendError, QueryError
 
 ONE_CPU = hasattr(os, "sched_setaffinity")
 """Whether the engine in a worker runs each query on one thread."""
@@ -16,12 +17,29 @@ class EngineError(QueryError):
     """The engine's own words, which the dialect may be able to improve."""
 
 
+def unusable_files(cause: str) -> BackendError:
+    return BackendError(
+        f"The embedded engine cannot use its copy of the graph in the temp folder: {cause}. Nothing was written. "
+        "Free some space there, or name another folder in TMPDIR."
+    )
+
+
+class Difference(NamedTuple):
+    """Between the graph before a write and after it."""
+
+    counts: WriteCounts
+    created: Counter[tuple[str, tuple[str, ...]]]
+    """By `node` and its labels, or `edge` and its type."""
+    removed: Counter[str]
+    """By the property's stored name, from what is still there."""
+
+
 class Answer(list[dict[str, Any]]):
     """The rows of a statement, with what else the worker knows of it."""
 
     is_cut = False
     """Rows were left out because of their size."""
-    counts: WriteCounts | None = None
+    difference: Difference | None = None
 
     @classmethod
     def within(cls, rows: list[dict[str, Any]], max_bytes: int | None) -> "Answer":

@@ -11,7 +11,7 @@ import graphforge
 from ontology_tools.backends.embedded import engine
 from ontology_tools.backends.embedded.decode import decode_table
 from ontology_tools.backends.embedded.engine import Row
-from ontology_tools.backends.embedded.folder import Folder
+from ontology_tools.backends.embedded.folder import EscapedFolder, Folder
 from ontology_tools.backends.embedded.replies import Answer, Columns
 from ontology_tools.backends.protocol import Changes, Selection
 from ontology_tools.errors import BackendError
@@ -69,24 +69,26 @@ class Session:
         self._stage = Stage(opened, self._copy)
 
     def write(self, query: str, parameters: Row, limit: int | None, max_bytes: int | None) -> Answer:
-        from ontology_tools.backends.embedded.counting import counts_between
+        from ontology_tools.backends.embedded.counting import difference_between
 
         assert self._stage
         before = self._stage.snapshot()
         table = self._stage.write(query, parameters)
         answer = Answer.within(decode_table(table.slice(0, limit)), max_bytes)
-        answer.counts = counts_between(before, self._stage.snapshot())
+        answer.difference = difference_between(before, self._stage.snapshot())
         return answer
 
     def apply(self, changes: Changes) -> dict[str, str]:
         assert self._stage
         return self._stage.apply(changes)
 
-    def staged(self) -> Path | None:
+    def staged(self) -> Folder | None:
         """The folder that holds the transaction's work so far, or None if it has changed nothing."""
         assert self._stage
         self._stage.flush()
-        return self._copy.path if self._stage.changed() else None
+        if not self._stage.changed():
+            return None
+        return EscapedFolder(self._copy.path) if self._stage.snapshot().holds_escaped_names() else self._copy
 
     def end(self, published: bytes | None) -> None:
         if published or (self._stage and self._stage.touched):

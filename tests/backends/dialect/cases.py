@@ -9,8 +9,10 @@ CREATE (a:P {name: 'Ann', age: 30, score: 1.5, tags: ['x', 'y'], ok: true, born:
              seen: datetime('2020-01-02T03:04:05+01:00')}),
        (b:P:Q {name: 'Bob', age: 25, score: 2.5, tags: ['y'], ok: false, seen: datetime('2020-01-02T02:30Z')}),
        (c:P {name: 'Cé', score: -0.5}), (d:P {name: 'Dan', age: 30}),
-       (m:M {title: 'One', year: 1999}), (n:M {title: 'Two', year: 2003}), (:M {title: 'Three'}),
-       (a)-[:A {w: 1}]->(m), (a)-[:A {w: 2}]->(n), (b)-[:A {w: 3}]->(m), (a)-[:D]->(m),
+       (m:M {title: 'One', year: 1999, created_at: 1, labels: 'a'}),
+       (n:M {title: 'Two', year: 2003}), (:M {title: 'Three'}),
+       (a)-[:A {w: 1, created_at: 2, updated_at: 3}]->(m),
+       (a)-[:A {w: 2}]->(n), (b)-[:A {w: 3}]->(m), (a)-[:D]->(m),
        (a)-[:K]->(b), (b)-[:K]->(c), (c)-[:K]->(a), (b)-[:K]->(b)
 """
 DAY = Temporal("date", "1992-01-01")
@@ -38,8 +40,9 @@ def fails(query, saying, **parameters):
 
 P = "MATCH (p:P) "
 CAST = "MATCH (p:P) OPTIONAL MATCH (p)-[r:A]->(m) "
-COUNTER = "MERGE (p:P {name: $name}) ON CREATE SET p.age = 1 ON MATCH SET p.age = p.age + 1 RETURN p.age"
-RULE_CASES = {
+READ_CASES = {
+    "uuids_of_one_row": [same("CREATE (x:X) SET x.v = 'a' =~ randomUUID()")],  # only a constant can be a pattern
+    "uuids_from_rand": [same(P + "WITH randomUUID() AS a, randomUUID() AS b RETURN count(DISTINCT a), a = b, size(a)")],
     "counts_written_in": [
         same(P + "RETURN p.name ORDER BY p.name SKIP toInteger($a) LIMIT toInteger($b)", a="1", b=2.0),
         same(P + "RETURN p.name ORDER BY p.name SKIP $a LIMIT $b", a=1, b=2),
@@ -58,6 +61,9 @@ RULE_CASES = {
             "UNWIND $rows AS r RETURN r, r.a.b + 1 AS c", rows=[{"a": {"b": 1}, "d": DAY}, {"d": None, "a": {"b": 2}}]
         ),
         same("UNWIND $rows AS r MATCH (p:P {name: r.name}) SET p += r", rows=UNEVEN),
+        same("UNWIND [{k: 1}, {d: date('2020-01-01'), l: [duration('P1D')]}] AS r CREATE (n:X) SET n += r"),
+        same("UNWIND [{d: date('2020-01-01'), l: [[1]]}] AS r RETURN r.d, r.l"),
+        same("UNWIND [{d: datetime('2020-01-01T10:00[Europe/Paris]')}] AS r RETURN r.d"),
         same("UNWIND [{k: 1}, {k: 2, j: 'x'}] AS r CREATE (n:X) SET n = r"),
         same("UNWIND $rows AS r MERGE (n:P {name: r.name}) SET n.age = r.age", rows=[*UNEVEN, {"name": "New"}]),
         same("UNWIND $rows AS r MERGE (n:P {name: r.name}) SET n += r", rows=[]),
@@ -92,6 +98,16 @@ RULE_CASES = {
         refused("UNWIND ['Ann'] AS n OPTIONAL MATCH (p {name: n}) RETURN p", "OPTIONAL MATCH that reads `n`"),
         same(CAST + "WHERE m.year > p.age + $n RETURN p.name, m.title", n=1970),
     ],
+    "optional_match_sees_no_other_relationship": [
+        refused("MATCH ()-[r]->() OPTIONAL MATCH (q:Q) WHERE r.w = 2 RETURN q.name", "relationship `r`"),
+        refused("MATCH (p)-[r:A]->() OPTIONAL MATCH (p)-[:K]->(q) WHERE r.w = 2 RETURN q.name", "relationship `r`"),
+        same("MATCH (p)-[r]->() OPTIONAL MATCH (p)-[s]->(q) WHERE s <> r AND type(r) = 'A' RETURN q.name, q.title"),
+        same(CAST + "WITH DISTINCT p, r OPTIONAL MATCH (m:M)<-[r]-(c) WHERE r.w > 1 RETURN p.name, m.title, c.name"),
+        same(
+            CAST + "OPTIONAL MATCH (m)<-[s:A]-(q:P) WHERE q:Q AND EXISTS { (m)<-[:D]-() } AND EXISTS { (q)-->(:P) } "
+            "RETURN p.name, r.w, s.w"
+        ),
+    ],
     "entities_in_nested_loops": [
         refused(
             "MATCH t = ()-[:K*2]->() WHERE all(x IN nodes(t) WHERE single(y IN nodes(t) WHERE x = y)) RETURN count(*)",
@@ -109,62 +125,6 @@ RULE_CASES = {
         same("MATCH ()-[r:A]->() WITH collect(r) AS rs UNWIND rs AS x DELETE x"),
     ],
     "null_node_matches_nothing": [same(CAST + "MATCH (m) RETURN p.name")],
-    "set_reads_its_own_result": [
-        refused(P + "SET p.age = 1, p.old = p.age", "second SET"),
-        same(P + "SET p.old = p.age, p.age = 1"),
-    ],
-    "on_match_reads_the_node": [
-        same("MERGE (p:P {name: 'Ann'}) ON MATCH SET p.old = p.age, p.score = p.score + 1 RETURN p"),
-        same(COUNTER, name="Ann"),
-        same(COUNTER, name="Cé"),
-        same(COUNTER, name="New"),
-        same("MERGE (x:X {k: 1}) ON CREATE SET x.n = 1 ON MATCH SET x.n = x.n + 1 RETURN x"),
-        refused("MERGE (p:P {age: 30}) ON MATCH SET p.old = p.name", "finds several"),
-    ],
-    "merge_limits": [
-        refused("UNWIND ['Ann'] AS n MERGE (p:P {name: n}) ON MATCH SET p.old = p.age", "plain SET"),
-        refused("MERGE (:X)-[:R]->(:X)", "MERGE each node"),
-    ],
-    "patterns_after_writes": [
-        refused("MATCH (p:Q) CREATE (p)-[:A]->(:M) RETURN COUNT { (p)-[:A]->() }", "two statements"),
-        refused("CREATE (:M) WITH 1 AS one MATCH (m:M) RETURN count(*)", "two statements"),
-        refused("MATCH (p:Q) DETACH DELETE p WITH 1 AS one MATCH (q:P) RETURN count(*)", "two statements"),
-        refused("MATCH (p:Q) SET p:Z WITH p MATCH (z:Z) RETURN count(*)", "two statements"),
-    ],
-    "properties_after_writes": [
-        refused("UNWIND [1, 2] AS i MATCH (p:Q) SET p.age = p.age + i", "several rows hold the same `p`"),
-        refused("UNWIND ['a', 'a'] AS w MERGE (x:X {w: w}) SET x.n = coalesce(x.n, 0) + 1", "several rows"),
-        same("UNWIND ['a', 'b'] AS w MERGE (x:X {w: w}) SET x.n = coalesce(x.n, 0) + 1"),
-        refused("MATCH (a:Q), (b:P {name: $b}) SET a.age = a.age - 1, b.age = b.age + 1", "same one", b="Bob"),
-        same("MATCH (a:Q), (b:P {name: $b}) SET a.age = a.age - 1, b.age = b.age + 1", b="Ann"),
-        refused("MATCH (a:Q), (b:P) SET a:Z RETURN labels(b)", "same one"),
-        refused("MATCH (a:Q) WITH a, collect(a) AS l SET a.age = 1 RETURN head(l).age", "same one"),
-        refused("MATCH (a:Q) SET a.name = 'N' MERGE (b:P {name: 'N'})", "same one"),
-        same("MERGE (a:P {age: 25}) SET a.name = 'N' MERGE (b:X {name: 'N'}) MERGE (a)-[:R]->(b)"),
-        same(
-            "CREATE (o:X) WITH o UNWIND $items AS i MATCH (p:P {name: i.name}) CREATE (o)-[:R {w: i.n}]->(p) "
-            "SET p.age = p.age - i.n RETURN count(*) AS lines",
-            items=[{"name": "Ann", "n": 1}, {"name": "Bob", "n": 2}],
-        ),
-    ],
-    "keys_after_writes": [refused("MERGE (p:P {name: 'Ann'}) RETURN keys(p)", "all the properties of `p`")],
-    "merge_on_numbers": [
-        refused("MERGE (p:P {score: 1})", "stored as a float"),
-        refused("MERGE (p:P {age: $age})", "stored as an integer", age=25.0),
-        same("MERGE (p:P {score: $score}) RETURN p.name", score=2.5),
-    ],
-    "set_on_null": [same(CAST + "SET m.year = 1, m:Z SET p.v = m.year RETURN p.name, m.year, m:Z, labels(m), m")],
-    "widened_integers": [
-        refused(P + "RETURN CASE WHEN p.ok THEN 1 ELSE 0.5 END / 2", "write 0.0"),
-        refused(P + "WITH coalesce(p.age, p.score, 0.0) AS x RETURN (x + 1) / 4", "write 0.0"),
-        refused(P + "RETURN toString(coalesce(p.score, 0))", "write 0.0"),
-        refused(P + "SET p.v = coalesce(p.score, 0)", "write 0.0"),
-        same(P + "SET p.v = coalesce(p.score, 0.0), p.u = coalesce(p.age, 0) / 4 RETURN toString(coalesce(p.age, 0))"),
-    ],
-    "values_before_the_write": [
-        same(P + "SET p.v = coalesce(p.v, 0) + 1, p.score = p.score + 1 RETURN p.v"),
-        same("MATCH (p:Q) CREATE (:X {v: p.age * 1.5 - $n})", n=2),
-    ],
     "several_types_over_a_length": [
         same("MATCH (a)-[:K|A*1..2]->(b) RETURN count(*)"),
         same(P + "RETURN p.name, COUNT { (p)-[:D|K*2]->() }"),
@@ -220,7 +180,26 @@ RULE_CASES = {
         fails(P + "RETURN p.age * $n * $n", "too large", n=2**30),
         same(P + "RETURN p.tags + 'z', p.tags + ['z'], p.score * 1e300, p.age * $n", n=2**40),
     ],
-    "engine_fields_refused": [refused(P + "RETURN p.created_at", "`created_at`")],
+    "named_keys_escaped": [
+        same(CAST + "RETURN m.created_at, m {.labels}, r.created_at, r.updated_at, {created_at: 1}.created_at"),
+        same("MATCH (m:M) WITH properties(m) AS map, collect(m) AS l RETURN map, map.labels, [x IN l | x.labels]"),
+        same(CAST + "SET p.node_id = 1, r.src_id = 2 REMOVE r.created_at"),
+        refused(CAST + "WITH CASE WHEN p.ok THEN m ELSE r END AS x RETURN x.labels", "Read it from each"),
+    ],
+    "pattern_keys_escaped": [
+        same("MATCH ()-[{created_at: 2}]->(m {created_at: 1}) RETURN m"),
+        same("MERGE (m:M {created_at: 1}) CREATE (m)-[:R {rel_type: 'x'}]->(:X $map)", map={"type_id": 1}),
+        refused("MERGE (m:M {created_at: 1.0})", "`created_at` with another type"),
+    ],
+    "set_keys_escaped": [
+        same(CAST + "SET p += $map, r = $map", map={"updated_at": 1, "src_id": 2}),
+        same("MATCH (m:M) WITH m, {updated_at: m.title, v: 1} AS map SET m += map"),
+        same("UNWIND $rows AS row MATCH (m:M {title: 'One'}) SET m += row", rows=[{"labels": "b", "created_at": None}]),
+        same("MATCH (m:M {title: 'One'}), (p:Q) SET p += properties(m)"),
+        refused("MATCH ()-[r {w: 1}]->(m) SET m += properties(r)", "'updated_at' as one of all the properties"),
+    ],
+    "computed_keys_escaped": [same("MATCH (m:M) UNWIND ['labels', 'title'] AS key RETURN key, properties(m)[key]")],
+    "keys_unescaped": [same(CAST + "RETURN keys(m), keys(r), 'labels' IN keys(m)")],
     "null_operand": [same(P + "RETURN [1] + $x, tail($x), split(p.name, $x), p.name =~ $x", x=None)],
     "loop_over_nothing": [
         same("RETURN [x IN $a | x], any(x IN $b WHERE toLower(x) = 'a'), [x IN $b | x.name + 'a']", a=None, b=[]),
@@ -280,6 +259,7 @@ RULE_CASES = {
             none=None,
         ),
         same(P + "RETURN datetime(p.seen), date(p.seen), datetime({epochSeconds: 1000}), duration({days: $n})", n=2),
+        refused("UNWIND ['2020-01-01T10:00[Europe/Paris]'] AS s RETURN datetime(s)", "cannot be read"),
         fails("RETURN date('2020-02-30')", "cannot read"),
         fails(P + "RETURN date(p.name)", "cannot be read"),
         refused("RETURN datetime('2020-10-25T02:30+01:00[Europe/Paris]')", "would change"),
@@ -361,43 +341,3 @@ RULE_CASES = {
         same("RETURN $a, $b", a=Temporal("datetime", "2020-07-02T03:04:05+02:00", "Europe/Paris"), b=float("inf")),
     ],
 }
-
-# What the parser and the names settle, and what the engine is left to fail on.
-OTHER_CASES = [
-    same(CAST + "RETURN p.name, count(*), m.title, p.age+1,  toUpper( p.name )"),
-    same("MATCH (z:Q)-[r:A]->(a) RETURN *"),
-    same(P + "WITH p.age AS name, p.name AS p RETURN p, name;"),
-    same("MATCH (n:Q|M WHERE n.year IS NULL) RETURN n"),
-    same(r"RETURN 1_000, 0x1F, 'a\bb\u00e9\\', 1 < 2 < 3, -2 ^ 2, CASE 1 WHEN 2, 1 THEN 'a' END, 'a' || 'b'"),
-    same(P + "RETURN p.name, COLLECT { MATCH (p)-[:A]->(m) RETURN m.title } AS titles"),
-    same("CREATE (:X)"),
-    same("MATCH (p IS P) RETURN CASE p.age WHEN > 26, IS NULL THEN 'a' END AS x UNION DISTINCT RETURN 'b' AS x"),
-    same("MATCH (p:P) WHERE (p)-->(:Q|M) RETURN p.name, any(x IN [p] WHERE x:Q|M)"),
-    same("MATCH (p:Q) WITH {n: p}.n AS q, 1 AS all SET q.v = all RETURN [all IN [1], true]"),
-    fails("CREATE (a) (b)", "Put a comma"),
-    refused("CYPHER 5 RETURN 1", "CYPHER"),
-    refused("SHOW INDEXES YIELD name", "SHOW"),
-    refused(P + "USING SCAN p:P RETURN p", "Leave it out"),
-    refused(P + "ORDER BY p.name RETURN p", "WITH * before it"),
-    refused(P + "RETURN p.age IS :: INTEGER", "a type test needs Neo4j"),
-    refused("MATCH (p:!P) RETURN p", "negated"),
-    refused("MATCH t = ANY (:Q)-->() RETURN t", "path selector"),
-    refused(P + "RETURN COUNT { MATCH (p)-->(m) RETURN DISTINCT m }", "more than one pattern"),
-    refused("RETURN trim(LEADING 'x' FROM 'xa')", "trim() with FROM"),
-    refused("RETURN NaN = NaN", "Infinity or NaN"),
-    fails("MATCH (p:Absent) WHERE p.k = $x RETURN p", "value for $x"),
-    fails(P + "RETURN q", "`q` is not defined"),
-    fails(P + "RETURN p.name, count(*) ORDER BY p.age", "no longer there"),
-    fails(P + "RETURN p.age / 0", "zero"),
-    fails(P + "WHERE p.age != 1 RETURN p", "Write <>"),
-    fails("MATCH (p:P RETURN p", "Line 1"),
-    refused("CALL db.labels()", "needs Neo4j"),
-    refused(P + "FOREACH (x IN [1] | SET p.v = x)", "Use UNWIND"),
-    refused("MATCH t = shortestPath((:Q)-[*]-(:M)) RETURN t", "ORDER BY length(p)"),
-    refused("MATCH (a)-[:K]->{1,2}(b) RETURN a", "variable-length"),
-    refused("RETURN log(1)", "log()"),
-    refused("RETURN reduce(s = 0, x IN [1] | s + x)", "UNWIND"),
-    refused(P + "RETURN p.name + p.age", "toString()"),
-    refused(P + "RETURN p[$key]", "computed key", key="name"),
-    refused("RETURN $b", "needs Neo4j", b=b"bytes"),
-]

@@ -54,9 +54,7 @@ def refuses(backend, message, write):
         ("MATCH (a:A) CREATE (a)-[:R {note: ['x']}]->(a)", {}, ":R property 'note'"),
         ("CREATE (:Other {fresh: [1, null]})", {}, "null"),
         ("CREATE (:Other {fresh: [[1]]})", {}, "list"),
-        ("CREATE (:Other {created_at: 'today'})", {}, "created_at"),
-        ("MATCH (a:A) SET a.updated_at = 1", {}, "updated_at"),
-        ("MATCH ()-[r:R]->() SET r.src_id = 1", {}, "src_id"),
+        ("CREATE (:Other {labels: []})", {}, "property 'labels' as an empty list"),
         ("CREATE ()-[:`../up` {x: 1}]->()", {}, "file name"),
         ("MATCH (a:A) MATCH (b {id: 3}) SET a.n = 2 DELETE b", {}, "two statements"),
     ],
@@ -84,7 +82,7 @@ def test_a_statement_that_would_do_damage(stocked, query, parameters, message):
         ({"fresh": [Temporal("duration", "PT99999999H0.123456789S")]}, "would become PT"),
         ({"fresh": [Temporal("datetime", "2020-10-25T02:30:00+01:00", "Europe/Paris")]}, r"would become .*\+02:00"),
         ({"a`b": DAY}, "'a`b'.*backtick"),
-        ({"created_at": 1}, "created_at"),
+        ({"labels": []}, "property 'labels' as an empty list"),
     ],
 )
 def test_changes_that_would_do_damage(stocked, properties, message):
@@ -112,6 +110,13 @@ def test_a_harmless_look_alike_is_stored(stocked, query, parameters, stored):
         transaction.run(query.replace("(n {", "(n:New {"), parameters)
         assert transaction.run("MATCH (n:New) RETURN n").rows[0]["n"].properties == stored
         transaction.rollback()
+
+
+@pytest.mark.parametrize(("value", "neo4j_can"), [(Point(7203, (1.0, 2.0)), True), ([], True), ({"a": 1}, False)])
+def test_a_refusal_names_the_way_to_neo4j_if_that_can_store_it(stocked, value, neo4j_can):
+    with pytest.raises(QueryError) as refusal, stocked.transaction() as transaction:
+        transaction.apply(Changes(create_nodes=[Node("new", ("Other",), {"fresh": value})]))
+    assert ("`ontology-tools engine neo4j`" in str(refusal.value)) == neo4j_can
 
 
 def test_one_label_may_hold_a_backtick(stocked):

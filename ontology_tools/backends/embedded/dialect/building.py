@@ -6,6 +6,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tree import LOOPS, TRUE, Clause, Expr, Item, Variable
 from ontology_tools.syntax.types import BOOLEAN, ENTITIES, Type
@@ -37,7 +38,7 @@ class UnfitValueError(QueryError):
 
 
 def refusal(construct: str, remedy: str = NEEDS_NEO4J) -> QueryError:
-    return QueryError(f"The embedded engine cannot run {construct}. {remedy}")
+    return QueryError(f"The embedded engine cannot run {construct}. {remedy} {SWITCH}")
 
 
 class _Form(Expr):
@@ -95,20 +96,20 @@ def passed(variables: Iterable[Variable]) -> list[Item]:
 
 
 class Aside:
-    """Moves expressions out into a WITH of their own."""
+    """Moves expressions out into a WITH of their own. Equal ones share a variable, unless they are random."""
 
     def __init__(self) -> None:
+        self.items: list[Item] = []
         self._variables: dict[Expr, Variable] = {}
 
     def __call__(self, expr: Expr) -> Expr:
-        return self._variables.setdefault(expr, Variable("", expr.type)).use
-
-    @property
-    def items(self) -> list[Item]:
-        return [Item(*pair) for pair in self._variables.items()]
+        if expr not in self._variables or expr.has(["rand()"]):
+            self._variables[expr] = Variable("", expr.type)
+            self.items.append(Item(expr, self._variables[expr]))
+        return self._variables[expr].use
 
     def clauses(self) -> list[Clause]:
-        return [Clause("WITH", items=self.items, star=True)] if self._variables else []
+        return [Clause("WITH", items=self.items, star=True)] if self.items else []
 
 
 class Doubt(NamedTuple):

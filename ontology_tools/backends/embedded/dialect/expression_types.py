@@ -22,6 +22,7 @@ from ontology_tools.syntax.types import (
 
 ARITHMETIC = frozenset({"+", "-", "*", "/", "%"})
 _SMALL = COUNT.or_null()
+_TEXT = STRING._replace(nullable=False)
 _NODE, _EDGE = Type("node", nullable=False), Type("edge", nullable=False)
 _Result = Type | Callable[[Type], Type]
 
@@ -32,6 +33,12 @@ def _each(names: str, result: _Result, least: int = 1, most: int = 1) -> dict[st
 
 def _numeric(argument: Type) -> Type:
     return argument.or_null() if argument.kind in NUMBERS else NUMBER._replace(widened=argument.widened)
+
+
+def _all_properties(owner: Type) -> Type:
+    if owner.kind == "map":
+        return owner
+    return Type("map", properties_of=owner.kind if owner.kind in ENTITIES else "")
 
 
 # By name: the result, or how it follows from the first argument; and the numbers of arguments.
@@ -46,6 +53,7 @@ _FUNCTIONS = {
     **_each("percentiledisc", _numeric, 2, 2),
     **_each("round", FLOAT, 1, 3),
     **_each("rand pi e", FLOAT, 0, 0),
+    **_each("randomuuid", _TEXT, 0, 0),
     **_each("timestamp", INTEGER, 0, 0),
     **_each("size length char_length character_length sign", _SMALL),
     **_each("tointeger id", INTEGER),
@@ -56,7 +64,7 @@ _FUNCTIONS = {
     **_each("replace", STRING, 3, 3),
     **_each("split", list_of([STRING]).or_null(), 2, 2),
     **_each("labels keys", list_of([STRING]).or_null()),
-    **_each("properties", lambda argument: argument if argument.kind == "map" else Type("map")),
+    **_each("properties", _all_properties),
     **_each("range", list_of([INTEGER]), 2, 3),
     **_each("head last", lambda argument: argument.element.or_null()),
     **_each("tail", Type.or_null),
@@ -68,9 +76,8 @@ _FUNCTIONS = {
     **{f"{kind}.truncate()": (Type(kind), range(2, 3)) for kind in ("date", "datetime", "localdatetime")},
 }
 _REMEDIES = {
-    "randomuuid()": "Pass the identifier as a parameter.",
     "nullif()": "Write CASE WHEN a = b THEN null ELSE a END.",
-    "stdev()": "Work it out from avg(x * x) and avg(x), or move to Neo4j.",
+    "stdev()": "Work it out from avg(x * x) and avg(x).",
     "apoc.coll.toset()": "Use collect(DISTINCT x).",
 }
 
@@ -110,6 +117,8 @@ def _function(call: Expr) -> Type:
         raise refusal(f"{call.op} with {len(call.args)} arguments", "If the call is right, it needs Neo4j.")
     if call.op in AGGREGATES and any(arg.has(AGGREGATES) for arg in call.args):
         raise QueryError("An aggregate cannot hold another. Work out the inner one in a WITH.")
+    if isinstance(result, Type) and result.kind in TEMPORALS and [arg.type for arg in call.args] == [_TEXT]:
+        return result._replace(nullable=False)
     return result if isinstance(result, Type) else result(call.args[0].type)
 
 
@@ -136,7 +145,11 @@ def _form(expr: Expr, args: list[Type]) -> Type:
         case "case":
             return _choice([*args[1::2], args[-1]])
         case "projection":
-            return Type("map") if expr.value else args[1]._replace(nullable=args[0].nullable)
+            return (
+                _all_properties(args[0])._replace(fields=None)
+                if expr.value
+                else args[1]._replace(nullable=args[0].nullable)
+            )
         case "^":
             return FLOAT
         case op if op in ARITHMETIC:

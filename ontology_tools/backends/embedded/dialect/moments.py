@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.embedded.dialect.building import UnfitValueError
 from ontology_tools.backends.values import Temporal, TemporalKind
 
@@ -17,6 +18,8 @@ SPELLINGS = {
     "datetime": rf"{_DAY}T{_CLOCK}{_OFFSET}?(\[[A-Za-z0-9_/+-]+\])?",
     "duration": r"P(-?[0-9.]+[YMWD])*(T(-?[0-9.]+[HMS])+)?",
 }
+ZONE_WITHOUT_OFFSET = r"T[0-9:.]+\["
+"""The engine reads that in a literal. In a value from a row, it takes the time for UTC."""
 _EXAMPLES = {
     "date": "2024-05-17",
     "localtime": "09:30:00",
@@ -43,7 +46,8 @@ def read_temporal(kind: TemporalKind, written: str) -> Temporal:
         raise UnfitValueError(problem, stand_in) from None
     if not is_exact:
         remedy = "Leave out the fraction of a second." if kind == "duration" else "Leave out the name of the zone."
-        raise UnfitValueError(f"The embedded engine would change the {kind} {written!r:.60}. {remedy}", stand_in)
+        problem = f"The embedded engine would change the {kind} {written!r:.60}."
+        raise UnfitValueError(f"{problem} {remedy} {SWITCH}", stand_in)
     return Temporal(kind, iso)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import Any
 
+from ontology_tools.backends.embedded.advice import SWITCH
 from ontology_tools.backends.values import Temporal
 from ontology_tools.errors import QueryError
 from ontology_tools.syntax.types import ENTITIES, NULL_TYPE, NUMBERS, Type, scalar_type
@@ -24,7 +25,7 @@ def type_of(value: Any) -> Type:
         return map_of({key: type_of(item) for key, item in value.items()})
     if isinstance(value, Temporal):
         return Type(value.kind, nullable=False)
-    raise QueryError(f"The embedded engine has no {type(value).__name__} values. This needs Neo4j.")
+    raise QueryError(f"The embedded engine has no {type(value).__name__} values. This needs Neo4j. {SWITCH}")
 
 
 def list_of(items: Iterable[Type]) -> Type:
@@ -63,4 +64,5 @@ def _common(one: Type, other: Type) -> Type:
         fields = tuple((key, _either(first.get(key, NULL_TYPE), second.get(key, NULL_TYPE))) for key in keys)
         return Type("map", nullable, fields=fields, ragged=one.ragged or other.ragged or first.keys() != second.keys())
     item = _either(one.item, other.item) if one.item and other.item else None
-    return Type(one.kind, nullable, item, small=one.small and other.small)
+    properties_of = one.properties_of if one.properties_of == other.properties_of else ""
+    return Type(one.kind, nullable, item, small=one.small and other.small, properties_of=properties_of)

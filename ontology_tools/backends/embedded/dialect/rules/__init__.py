@@ -1,7 +1,8 @@
 """The table of rules, in the order in which they apply.
 
 Each works around one fault or gap of GraphForge 0.5.2, and has its cases under its own name in
-tests/backends/dialect/cases.py. A test fails for a rule that none of its cases needs: delete that rule.
+tests/backends/dialect/, in cases.py or write_cases.py. A test fails for a rule that none of its cases needs: delete
+that rule.
 """
 
 from collections import defaultdict
@@ -10,9 +11,11 @@ from collections.abc import Sequence
 from ontology_tools.backends.embedded.dialect.building import Program
 from ontology_tools.backends.embedded.dialect.rules import (
     arguments,
+    chance,
     choices,
     lists,
     matching,
+    names,
     projections,
     results,
     scalars,
@@ -26,6 +29,8 @@ Rule = ProgramRule | ExpressionRule
 
 RULES: Sequence[Rule] = (
     # On the statement as its author wrote it.
+    chance.uuids_of_one_row,
+    chance.uuids_from_rand,
     arguments.counts_written_in,
     arguments.property_maps_spread,
     arguments.unwound_rows,
@@ -37,6 +42,7 @@ RULES: Sequence[Rule] = (
     matching.self_loops_over_a_length,
     matching.labels_along_a_path,
     matching.optional_match_sees_only_entities,
+    matching.optional_match_sees_no_other_relationship,
     matching.entities_in_nested_loops,
     matching.relationships_used_once,
     matching.entities_matched_again,
@@ -44,13 +50,21 @@ RULES: Sequence[Rule] = (
     writes.set_reads_its_own_result,
     writes.on_match_reads_the_node,
     writes.merge_limits,
+    writes.merge_points_right,
     writes.patterns_after_writes,
     writes.properties_after_writes,
+    writes.label_moved_to_itself,
     writes.keys_after_writes,
     writes.merge_on_numbers,
     writes.set_on_null,
     choices.widened_integers,
+    names.named_keys_escaped,
+    names.pattern_keys_escaped,
+    names.set_keys_escaped,
+    names.computed_keys_escaped,
+    names.keys_unescaped,
     writes.values_before_the_write,
+    chance.one_rand_for_all_rows,
     matching.several_types_over_a_length,
     matching.backticks_in_names,
     results.union_columns_keep_their_types,
@@ -65,7 +79,6 @@ RULES: Sequence[Rule] = (
     choices.empty_list_before_plus,
     scalars.checked_arithmetic,
     # On each expression, from the inside out. The first that changes it is the last to see it.
-    matching.engine_fields_refused,
     scalars.null_operand,
     lists.loop_over_nothing,
     lists.loops_fail_aloud,

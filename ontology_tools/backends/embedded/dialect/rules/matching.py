@@ -38,9 +38,17 @@ from ontology_tools.syntax.tree import (
 )
 from ontology_tools.syntax.types import BOOLEAN, COUNT, ENTITIES, Type
 
-_ENGINE_FIELDS = {
-    "node": {"node_uuid", "node_id", "type_id", "type_ids", "created_at", "updated_at"},
-    "edge": {"edge_uuid", "edge_id", "src_uuid", "dst_uuid", "src_id", "dst_id", "created_at", "rel_type_name"},
+_BLIND_TO_PROPERTIES = {
+    "=",
+    "<>",
+    ":",
+    "IS NULL",
+    "IS NOT NULL",
+    "type()",
+    "startnode()",
+    "endnode()",
+    "id()",
+    "elementid()",
 }
 
 
@@ -185,6 +193,23 @@ def optional_match_sees_only_entities(clause: Clause) -> None:
             )
 
 
+@per_clause("OPTIONAL MATCH")
+def optional_match_sees_no_other_relationship(clause: Clause) -> None:
+    """Of one that is not in its pattern, it knows the id, the type and the ends. The properties all seem null."""
+
+    def without_safe_uses(expr: Expr) -> Expr | None:
+        is_safe = expr.op in _BLIND_TO_PROPERTIES and all(arg.op == "variable" for arg in expr.args)
+        return TRUE if is_safe else None
+
+    own = {element.value.variable for element in clause.elements}
+    for variable in free_in(*(expr.replace(without_safe_uses) for expr in clause.expressions())):
+        if variable.type.kind == "edge" and variable not in own:
+            raise refusal(
+                f"an OPTIONAL MATCH that reads the relationship `{variable.name}`, which is not in its pattern",
+                "Use MATCH; or test it afterwards, in a CASE.",
+            )
+
+
 @per_clause("MATCH")
 def exists_with_other_nodes(clause: Clause) -> None:
     """The engine's own EXISTS sees nodes outside its pattern, but works only as a plain condition of a MATCH."""
@@ -316,14 +341,3 @@ def ids_refused(clause: Clause) -> None:
 def label_of_a_value(test: Expr) -> Expr | None:
     (owner,) = test.args
     return None if is_matched(owner) else joined("AND", (_has_name(owner, name) for name in test.value.names))
-
-
-@on(".", *ENTITIES)
-def engine_fields_refused(expr: Expr) -> None:
-    """These names read the engine's own bookkeeping instead of a property."""
-    kind, keys = (expr.args[0].type.kind, [expr.value]) if expr.op == "." else (expr.op, expr.args[0].value)
-    for key in keys:
-        if key in _ENGINE_FIELDS.get(kind, ()) or (
-            key == "labels" and expr.op == "." and not is_matched(expr.args[0]) and kind == "node"
-        ):
-            raise refusal(f"a property named `{key}`, a name that it keeps for itself", "Rename the property.")

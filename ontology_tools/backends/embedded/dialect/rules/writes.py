@@ -7,6 +7,8 @@ from ontology_tools.backends.embedded.dialect.building import Aside, Doubt, Prog
 from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.kit import identity, is_integer, is_matched, per_branch, per_clause
 from ontology_tools.backends.embedded.dialect.rules.matching import may_share
+from ontology_tools.backends.embedded.escaping import escaped
+from ontology_tools.errors import QueryError
 from ontology_tools.syntax.tree import NO_PROPERTIES, TRUE, WRITES, Clause, Element, Expr, Item, Labels, Variable
 from ontology_tools.syntax.types import ENTITIES, TEMPORALS, Type
 
@@ -105,6 +107,18 @@ def merge_limits(clause: Clause) -> None:
         raise refusal("ON CREATE or ON MATCH with += of rows that differ in their keys", "Use a plain SET, or =.")
 
 
+@per_clause("MERGE")
+def merge_points_right(clause: Clause) -> None:
+    """The engine takes `MERGE (a)<-[:R]-(b)` for `MERGE (a)-[:R]->(b)`."""
+    (chain,) = clause.parts
+    if len(chain.args) != 3 or chain.args[1].value.arrow != "<":
+        return
+    if chain.value:
+        raise refusal("a MERGE of a named path that points left", "Write it from its other end: p = (b)-[:R]->(a).")
+    end, edge, start = chain.args
+    clause.parts = [chain.over((start, Expr("edge", edge.args, edge.value._replace(arrow=">")), end))]
+
+
 def merge_on_numbers(program: Program) -> None:
     """MERGE takes 30.0 for another value than 30, and would make a second node."""
     keys = {
@@ -119,7 +133,7 @@ def merge_on_numbers(program: Program) -> None:
         other, remedy = ("a float", "Use toFloat().") if kind == "integer" else ("an integer", "Use toInteger().")
         problem = refusal(f"a MERGE on `{key}` with another type of number, when it is stored as {other}", remedy)
         node = Variable("node")
-        stored = Expr(".", (node.use,), key)
+        stored = Expr(".", (node.use,), escaped("node", key))
         question = "MATCH {0} WHERE ({1} >= 0 OR {1} < 0) AND " + ("NOT {2}" if kind == "integer" else "{2}")
         pattern = Expr("node", (NO_PROPERTIES, TRUE), Element(node, Labels((labels,))))
         program.guards.append(guard(Doubt(problem), question, pattern, stored, is_integer(stored)))
@@ -151,8 +165,9 @@ def patterns_after_writes(branch: list[Clause]) -> None:
         is_reading = clause.kind not in ("CREATE", "MERGE")
         has_written = any((*made.values(), *deleted.values(), relabelled))
         chains = [expr for expr in clause.walk() if expr.op == "chain"] if has_written else []
+        own = set(map(id, clause.parts))
         for chain in chains:
-            is_own = any(chain is part for part in clause.parts)
+            is_own = id(chain) in own
             if (is_reading or not is_own) and (_meets(chain, made, whole=True) or _meets(chain, deleted, whole=False)):
                 raise refusal("a pattern that could match what the same statement has written", _TWO_STATEMENTS)
             if any(not relabelled.isdisjoint(e.value.names) for e in chain.args[::2]) and clause.kind != "CREATE":
@@ -241,11 +256,16 @@ def _question(before: list[Clause], clause: Clause, writer: Variable, reader: Va
             raise problem
         both = Element(Variable(""), Labels(((*writer.labels, *reader.labels),)))
         return [guard(Doubt(problem), "MATCH {0}", Expr("node", (NO_PROPERTIES, TRUE), both))]
+    return [_if_they_meet(writer, reader, problem)]
+
+
+def _if_they_meet(one: Variable, other: Variable, problem: QueryError) -> Clause:
+    """A guard against a node or relationship that both hold, in whichever rows."""
     question = (
         "WITH {0} AS a, {1} AS b UNWIND [0, 1] AS side WITH CASE WHEN side = 0 THEN a ELSE b END AS x, "
         "count(DISTINCT side) AS n WHERE n > 1 AND x IS NOT NULL"
     )
-    return [guard(Doubt(problem), question, identity(writer.use), identity(reader.use))]
+    return guard(Doubt(problem), question, identity(one.use), identity(other.use))
 
 
 def _is_in_scope(variable: Variable, before: list[Clause]) -> bool:
@@ -255,6 +275,27 @@ def _is_in_scope(variable: Variable, before: list[Clause]) -> bool:
         if clause.kind == "WITH" and not clause.star:
             return any(item.variable is variable for item in clause.items)
     return False
+
+
+@per_branch
+def label_moved_to_itself(branch: list[Clause]) -> None:
+    """After `REMOVE a:L`, the engine skips `SET b:L` if `b` is `a`, and likewise the other way round."""
+    earlier: dict[tuple[str, str], list[Variable]] = defaultdict(list)
+    result: list[Clause] = []
+    for clause in branch:
+        opposite = "SET" if clause.kind == "REMOVE" else "REMOVE"
+        for action in (action for action in clause.parts if action.op == "labelling"):
+            node = _target(action.args[0])
+            for label in action.value.names:
+                problem = refusal(f"a SET and a REMOVE of :{label} on what is the same node", "Use two statements.")
+                for other in earlier[opposite, label]:
+                    if other is not node and all(
+                        "MATCH" in v.origin and _is_in_scope(v, result) for v in (other, node)
+                    ):
+                        result.append(_if_they_meet(other, node, problem))
+                earlier[clause.kind, label].append(node)
+        result.append(clause)
+    branch[:] = result
 
 
 @per_branch

@@ -61,7 +61,7 @@ def clusters():
                 found.append(agreement(truth, grouping_of(catalog, percentile).cluster_of))
         aside, left_in = map(statistics.mean, scores.values())
         what = f"{count} clusters of {size} tools, {utilities} utilities: adjusted Rand index"
-        report(what, aside, detail=f"{left_in:.3f} with no hub set aside")
+        report(what, aside, detail=f"{left_in:.3f} with no hub weakened")
 
 
 def write_data(registry, labels):

@@ -1,4 +1,4 @@
-"""Groups of tools that belong together: Leiden, with the hubs set aside."""
+"""Groups of tools that belong together: communities, with the hubs muted."""
 
 import itertools
 from collections import Counter, defaultdict
@@ -15,7 +15,6 @@ HUB_PERCENTILE = 80
 UNGROUPED = "ungrouped"
 """The cluster of the tools that share nothing with any other."""
 _LEAST_HUB_DEGREE = 3
-_SEED = 42
 
 
 class Grouping(NamedTuple):
@@ -55,31 +54,19 @@ def _grouping(network: Network, hub_percentile: float) -> Grouping:
 
 
 def _communities(network: Network, tools: list[str], hubs: Mapping[str, float]) -> dict[str, int]:
-    """Setting aside the centre of a cluster breaks it into pieces. A second pass, with muted hubs, mends those."""
-    community: dict[str, int] = {}
-    for volumes in (dict.fromkeys(hubs, 0.0), hubs):
-        found = _leiden(network, volumes, community)
-        sizes = Counter(found[tool] for tool in tools if tool in found and tool not in hubs)
-        community = {node: number for node, number in found.items() if sizes[number] > 1 and node not in hubs}
-        _rejoin(network, community, [*reversed(list(hubs)), *tools])
-    return community
+    """`hubs` scales the edges of each. Without those edges, a cluster around a hub would fall into pieces."""
+    from ontology_tools.insight.communities import communities  # loads networkx
 
-
-def _leiden(network: Network, volumes: Mapping[str, float], start: Mapping[str, int]) -> dict[str, int]:
-    """`volumes` scales the edges of some nodes."""
-    from graspologic_native import leiden
-
-    scaled = [
-        (node, other, weight * volumes.get(node, 1) * volumes.get(other, 1))
+    found = communities(
+        (node, other, weight * hubs.get(node, 1) * hubs.get(other, 1))
         for node, neighbours in network.items()
         for other, weight in neighbours.items()
         if node < other
-    ]
-    edges = sorted((node, other, weight) for node, other, weight in scaled if weight)
-    numbers = {number: place for place, number in enumerate(sorted(set(start.values())))}
-    starting = {node: numbers[number] for node, number in start.items()} or None
-    found: dict[str, int] = leiden(edges, starting, iterations=3, seed=_SEED)[1] if edges else {}
-    return found
+    )
+    sizes = Counter(found[tool] for tool in tools if tool not in hubs)
+    community = {node: number for node, number in found.items() if sizes[number] > 1 and node not in hubs}
+    _rejoin(network, community, [*reversed(list(hubs)), *tools])
+    return community
 
 
 def _rejoin(network: Network, community: dict[str, int], tools: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """What is missing from a catalog, or tangled in it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ontology_tools.catalog.access import is_open
@@ -72,17 +72,17 @@ def _unreached(catalog: Catalog, queries: Iterable[Patterns], survey: Survey) ->
 
 def _cycles(catalog: Catalog, unproduced: list[str]) -> list[list[str]]:
     """Of DEPENDS_ON edges, and of data that comes only from tools which need it first."""
+    import networkx as nx  # slow to load
+
     obtainable = _obtainable(catalog, unproduced)
     waits: list[tuple[str, str]] = []
     for name, tool in catalog.live.items():
         waits += [(name, needed.name) for needed, _ in dependencies(catalog, tool)]
         waits += [(name, f"data:{model}") for model in tool.requires if model not in obtainable]
         waits += [(f"data:{model}", name) for model in tool.produces if model not in obtainable]
-    members: dict[int, list[str]] = defaultdict(list)
-    for node, component in _strong_components(waits).items():
-        if node in catalog.live:
-            members[component].append(node)
-    return sorted(sorted(tools) for tools in members.values() if len(tools) > 1)
+    components = nx.strongly_connected_components(nx.DiGraph(waits))
+    members = (sorted(node for node in component if node in catalog.live) for component in components)
+    return sorted(tools for tools in members if len(tools) > 1)
 
 
 def _obtainable(catalog: Catalog, given: list[str]) -> set[str]:
@@ -97,17 +97,6 @@ def _obtainable(catalog: Catalog, given: list[str]) -> set[str]:
                 lacking[tool.name] -= 1
                 waiting += () if lacking[tool.name] else tool.produces
     return obtained
-
-
-def _strong_components(edges: list[tuple[str, str]]) -> Mapping[str, int]:
-    if not edges:
-        return {}
-    from scipy.sparse import coo_array, csgraph
-
-    index = {node: number for number, node in enumerate({node for edge in edges for node in edge})}
-    starts, ends = ([index[edge[side]] for edge in edges] for side in (0, 1))
-    matrix = coo_array(([1] * len(edges), (starts, ends)), shape=(len(index), len(index)))
-    return dict(zip(index, csgraph.connected_components(matrix, connection="strong")[1].tolist(), strict=True))
 
 
 def _dependency_gaps(catalog: Catalog, tool: Tool) -> Iterator[Gap]:

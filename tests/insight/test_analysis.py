@@ -7,6 +7,7 @@ from ontology_tools.catalog.tool import Derived
 from ontology_tools.errors import ToolCallError
 from ontology_tools.insight.analysis import analyze
 from ontology_tools.insight.clusters import UNGROUPED, cluster_of, grouping_of
+from ontology_tools.insight.communities import communities
 from tests.discovery.support import catalog_of, tool
 from tests.insight.support import agreement, planted
 from tests.support.tools import SHOP, cli, define
@@ -134,6 +135,13 @@ def test_a_hub_keeps_the_tools_that_have_nothing_else():
     stars = [tool(f"{hub}_{number}", depends_on=[hub]) for hub in "ab" for number in range(6)]
     clusters = cluster_of(catalog_of(*stars, tool("a"), tool("b", depends_on=["a"])))
     assert all(cluster == name[0] for name, cluster in clusters.items())
+
+
+def test_a_graph_with_ties_is_clustered():
+    """NetworkX 3.6 never returns from this one if its weights are equal."""
+    edges = ["01", "02", "04", "06", "16", "23", "25", "26", "36", "56"]
+    found = communities((start, end, 1.0) for start, end in edges)
+    assert found["0"] == found["4"] != found["2"] == found["3"]
 
 
 def test_the_answer_is_the_same_each_time():

@@ -1,7 +1,7 @@
 """Semantic Kernel."""
 
 import re
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pydantic import Field, PrivateAttr
@@ -10,6 +10,7 @@ from ontology_tools.adapters._calls import acall
 from ontology_tools.adapters._choosing import achoose, start
 from ontology_tools.adapters._extras import needs
 from ontology_tools.catalog.tool import Tool, digest_of
+from ontology_tools.execution.argument_names import stand_ins
 from ontology_tools.view import ToolView
 
 with needs("semantic-kernel", "The Semantic Kernel adapter"):
@@ -29,8 +30,8 @@ __all__ = ["selector", "tools"]
 _PLUGIN = "graph"
 _LONGEST_NAME = 64 - len(f"{_PLUGIN}-")
 """A model is shown `plugin-function`, and model APIs take 64 characters."""
-_SWALLOWED = ("self", "settings")
-"""By the constructor of KernelArguments."""
+_CARRIED = re.compile(r"(?!(self|settings)$)[0-9A-Za-z_-]+")
+"""The names of parameters that Semantic Kernel can carry. The constructor of KernelArguments swallows those two."""
 
 Selector = Callable[[Kernel, ChatHistory | str], Awaitable[tuple[Kernel, FunctionChoiceBehavior]]]
 
@@ -96,7 +97,7 @@ class _Function(KernelFunctionFromMethod):
 
 def _function(view: ToolView, tool: Tool) -> KernelFunction:
     name, schema = tool.name, view.input_schema(tool)
-    real_names = _stand_ins(schema["properties"])
+    real_names = {shown: real for real, shown in stand_ins(schema["properties"], _CARRIED).items()}
     shown_name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 8]}{digest_of(name)[:8]}"
 
     @kernel_function(name=shown_name, description=tool.description)
@@ -110,14 +111,3 @@ def _function(view: ToolView, tool: Tool) -> KernelFunction:
         for shown, real in real_names.items()
     ]
     return _Function(run, parameters=parameters)
-
-
-def _stand_ins(names: Collection[str]) -> dict[str, str]:
-    """For each parameter, a name that Semantic Kernel can carry, to the real one."""
-    real_names: dict[str, str] = {}
-    for real in names:
-        shown = re.sub(r"[^0-9A-Za-z_-]", "_", real)
-        while shown in _SWALLOWED or shown in real_names or (shown != real and shown in names):
-            shown += "_"
-        real_names[shown] = real
-    return real_names

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from typing import Any
 
-from ontology_tools.catalog.coercion import coerce, shown, untyped
+from ontology_tools.catalog.coercion import coerce, from_json_text, shown, untyped
 from ontology_tools.errors import did_you_mean
 
 _CHOICES_SHOWN = 30
@@ -46,6 +46,13 @@ class Parameter:
             return [self._within_limits(coerce(self.items or "", item)) for item in accepted]
         except ValueError as error:
             raise ValueError(f"has an item that {error}") from None
+
+    def as_list(self, given: object) -> object:
+        """What a caller gave for a list. One bare item is a list of one, unless it may be a try at several."""
+        items = from_json_text(given)
+        if isinstance(items, str):
+            return items if "," in items or items.lstrip().startswith("[") else [items]
+        return [items] if isinstance(items, int | float | dict) else items
 
     def _within_limits(self, value: Any) -> Any:
         if self.enum and value not in self.enum:

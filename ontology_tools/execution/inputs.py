@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ontology_tools.catalog.coercion import NUMBER_OR_STRING, Unquoted, from_json_text, shown, untyped
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.errors import ToolCallError, did_you_mean
+from ontology_tools.execution.argument_names import FOR_ANY_API, real_names, stand_ins, without_additions
 from ontology_tools.execution.policy import Policy
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
 _PROBLEMS_SHOWN = 10
+_NO_VALUE = ("", "null")
+"""What forms and models send for a parameter that they mean to leave out."""
 _SCHEMAS: dict[str, dict[str, Any]] = {
     "float": {"type": "number"},
     "date": {"type": "string", "format": "date"},
@@ -26,13 +29,19 @@ _UNIONS = {NUMBER_OR_STRING: ("number", "string"), "": ("string", "number", "boo
 
 def input_schema(parameters: tuple[Parameter, ...]) -> dict[str, Any]:
     """Written directly, since a model for each of thousands of listed tools would take seconds."""
-    offered = [parameter for parameter in parameters if not parameter.bind]
+    offered = _offered(parameters)
     return {
         "type": "object",
-        "properties": {parameter.name: _parameter_schema(parameter) for parameter in offered},
-        "required": [parameter.name for parameter in offered if parameter.required],
+        "properties": {name: _parameter_schema(parameter) for name, parameter in offered.items()},
+        "required": [name for name, parameter in offered.items() if parameter.required],
         "additionalProperties": False,
     }
+
+
+def _offered(parameters: tuple[Parameter, ...]) -> dict[str, Parameter]:
+    """Those that a caller fills, by the name that a schema shows."""
+    shown_as = stand_ins([parameter.name for parameter in parameters], FOR_ANY_API)
+    return {shown_as[parameter.name]: parameter for parameter in parameters if not parameter.bind}
 
 
 def _parameter_schema(parameter: Parameter) -> dict[str, Any]:
@@ -64,45 +73,79 @@ def input_model(parameters: tuple[Parameter, ...]) -> "type[BaseModel]":
     from pydantic import ConfigDict, Field, PlainValidator, WithJsonSchema, create_model
 
     fields: dict[str, Any] = {}
-    for index, parameter in enumerate(each for each in parameters if not each.bind):
-        checked = Annotated[Any, PlainValidator(parameter.accept), WithJsonSchema(_parameter_schema(parameter))]
-        fields[f"p{index}"] = (checked, Field(... if parameter.required else parameter.default, alias=parameter.name))
+    for index, (name, parameter) in enumerate(_offered(parameters).items()):
+        schema = WithJsonSchema(_parameter_schema(parameter))
+        checked = Annotated[Any, PlainValidator(partial(_value, parameter)), schema]
+        fields[f"p{index}"] = (checked, Field(... if parameter.required else parameter.default, alias=name))
     return create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
 
 
 def validate(tool: str, parameters: tuple[Parameter, ...], arguments: object, policy: Policy) -> dict[str, Any]:
-    """The value of every parameter that is not bound. Null counts as omitted."""
-    offered = [parameter for parameter in parameters if not parameter.bind]
-    names = [parameter.name for parameter in offered]
-    if not isinstance(arguments, Mapping):
-        arguments = from_json_text(arguments)
-    if not isinstance(arguments, Mapping):
-        raise ToolCallError(
-            f"The arguments of {tool} must be an object of names and values. {_takes(names)}",
-            reason="arguments that are no object",
-        )
-    _refuse_oversized(tool, arguments, parameters, policy)
-    unknown = [str(name) for name in arguments if name not in names]
-    if unknown:
-        problems = [f"There is no argument {shown(n)}.{did_you_mean(n, names)}" for n in unknown[:_PROBLEMS_SHOWN]]
-        raise _wrong_arguments(tool, [*problems, _takes(names)], "unknown argument")
+    """The value of every parameter that is not bound, under its own name."""
+    given = _by_parameter(tool, parameters, arguments)
+    _refuse_oversized(tool, given, parameters, policy)
     values, faults = {}, {}
-    for parameter in offered:
+    for name, parameter in _offered(parameters).items():
         try:
-            values[parameter.name] = _value(parameter, arguments.get(parameter.name))
+            values[parameter.name] = _value(parameter, given.get(parameter.name))
         except ValueError as error:
-            faults[parameter.name] = f"'{parameter.name}' {error}"
+            faults[name] = f"'{name}' {error}"
     if faults:
         raise _wrong_arguments(tool, list(faults.values())[:_PROBLEMS_SHOWN], f"wrong or missing: {', '.join(faults)}")
     return values
 
 
+def _by_parameter(tool: str, parameters: tuple[Parameter, ...], arguments: object) -> Mapping[str, Any]:
+    """The arguments under their parameters' own names. One that is bound or unknown is refused."""
+    unbound = {parameter.name for parameter in parameters if not parameter.bind}
+    arguments = {} if _says_nothing(arguments) else from_json_text(arguments)
+    if isinstance(arguments, Mapping) and unbound.issuperset(arguments):
+        return arguments
+    names = list(_offered(parameters))
+    if not isinstance(arguments, Mapping):
+        raise ToolCallError(
+            f"The arguments of {tool} must be an object of names and values. {_takes(names)}",
+            reason="arguments that are no object",
+        )
+    real = real_names([parameter.name for parameter in parameters])
+    arguments = without_additions(arguments, real)
+    unknown = [str(name) for name in arguments if real.get(name) not in unbound]
+    if unknown:
+        problems = [f"There is no argument {shown(n)}.{did_you_mean(n, names)}" for n in unknown[:_PROBLEMS_SHOWN]]
+        raise _wrong_arguments(tool, [*problems, _takes(names)], "unknown argument")
+    given = {real[name]: value for name, value in arguments.items()}
+    if len(given) < len(arguments):
+        raise _wrong_arguments(tool, ["One is given under two names.", _takes(names)], "an argument given twice")
+    return given
+
+
 def _value(parameter: Parameter, given: object) -> Any:
-    if given is not None:
-        return parameter.accept(given)
+    if _is_left_out(parameter, given):
+        if parameter.required:
+            raise ValueError("is required.")
+        return untyped(parameter.default)
+    return parameter.accept(parameter.as_list(given) if parameter.type == "list" else given)
+
+
+def _is_left_out(parameter: Parameter, given: object) -> bool:
+    """Null always is. An empty text, or the word null, is wherever it cannot be the value itself."""
+    if not _says_nothing(given):
+        return given is None
+    if parameter.type != "string":
+        return parameter.type == "list" or not parameter.required
     if parameter.required:
-        raise ValueError("is required.")
-    return untyped(parameter.default)
+        return False
+    if parameter.match:
+        return not str(given).strip()
+    try:
+        parameter.accept(given)
+    except ValueError:
+        return True
+    return False
+
+
+def _says_nothing(given: object) -> bool:
+    return isinstance(given, str) and given.strip() in _NO_VALUE
 
 
 def _wrong_arguments(tool: str, problems: list[str], reason: str) -> ToolCallError:

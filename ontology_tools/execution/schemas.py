@@ -6,6 +6,7 @@ from typing import Any
 
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import BackendError
+from ontology_tools.execution.argument_names import FOR_GEMINI, stand_ins
 
 JsonSchema = dict[str, Any]
 _OBJECT = {"type": "object"}
@@ -26,9 +27,10 @@ def _openai_strict(tool: Tool, schema: JsonSchema) -> dict[str, Any]:
 
 
 def _gemini(tool: Tool, schema: JsonSchema) -> dict[str, Any]:
-    properties = {name: _for_gemini(_closed(each)) for name, each in schema["properties"].items()}
-    parameters = {"type": "object", "properties": properties, "required": schema["required"]}
-    return {"name": tool.name, "description": tool.description, "parameters": parameters}
+    names = stand_ins(schema["properties"], FOR_GEMINI)
+    properties = {names[name]: _for_gemini(_closed(each)) for name, each in schema["properties"].items()}
+    parameters = {"type": "object", "properties": properties, "required": [names[name] for name in schema["required"]]}
+    return {"name": tool.name, "description": tool.description, "parameters": with_lone_unions(parameters)}
 
 
 FORMATS: dict[str, Callable[[Tool, JsonSchema], dict[str, Any]]] = {
@@ -58,6 +60,17 @@ def strict_schema(schema: JsonSchema) -> JsonSchema:
     return schema | {"properties": properties, "required": list(properties)}
 
 
+def with_lone_unions(schema: JsonSchema) -> JsonSchema:
+    """Vertex AI refuses any key beside `anyOf`. Said in each alternative, such a key means the same."""
+    if "properties" in schema:
+        return schema | {"properties": {name: with_lone_unions(each) for name, each in schema["properties"].items()}}
+    if "items" in schema:
+        return schema | {"items": with_lone_unions(schema["items"])}
+    if "anyOf" in schema:
+        return {"anyOf": [with_lone_unions(each | _without(schema, "anyOf")) for each in schema["anyOf"]]}
+    return schema
+
+
 def _closed(schema: JsonSchema) -> JsonSchema:
     """A copy without open maps or `default`, which neither API takes. The call path reads a map from JSON text."""
     closed = dict(schema)
@@ -75,13 +88,15 @@ def _closed(schema: JsonSchema) -> JsonSchema:
 
 
 def _for_gemini(schema: JsonSchema) -> JsonSchema:
-    """Gemini has no `date` format, and enums of strings only. The call path reads "1" as the number again."""
+    """Gemini has no `date` format, and enums only of strings with text. The call path reads "1" as a number again."""
     if "items" in schema:
         return schema | {"items": _for_gemini(schema["items"])}
     if "anyOf" in schema:
         return _choices_in_words(schema) | {"anyOf": [_for_gemini(each) for each in schema["anyOf"]]}
     if schema.get("format") == "date":
         schema = _noted(_without(schema, "format"), "Written like 2025-09-04.")
+    if "" in schema.get("enum", ()):
+        return _choices_in_words(schema)
     if "enum" in schema and schema["type"] != "string":
         return _without(schema, "minimum", "maximum") | {"type": "string", "enum": list(map(_json, schema["enum"]))}
     return schema

@@ -13,10 +13,12 @@ from ontology_tools.catalog.snapshot import Catalog
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.discovery.planning import Plan
 from ontology_tools.errors import OntologyToolsError, ToolCallError
+from ontology_tools.execution.argument_names import without_additions
 from ontology_tools.execution.inputs import input_schema
 from ontology_tools.execution.replies import for_model
 from ontology_tools.execution.result import Result
 from ontology_tools.execution.runners.runner import Reach
+from ontology_tools.execution.schemas import with_lone_unions
 from ontology_tools.view import ToolView
 
 log = logging.getLogger("ontology_tools")
@@ -24,6 +26,16 @@ Json = dict[str, Any]
 _META = "ontology-tools/result"
 PAGE_SIZE = 1000
 """Large, as some clients read only the first page."""
+_OUTPUT_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "rows": {"type": "array", "items": {"type": "object"}},
+        "truncated": {"type": "boolean"},
+        "notes": {"type": "array", "items": {"type": "string"}},
+    },
+    "required": ["rows", "truncated"],
+}
+"""Only what compact and full results have in common, as every tool in a list repeats it."""
 
 
 class AllTools:
@@ -103,8 +115,9 @@ class SearchTools(AllTools):
 
 def _is_well_formed_call(arguments: Any) -> bool:
     """The tool's own arguments are left to the call path, which knows their types."""
+    keys = {"name", "arguments"}
     named = isinstance(arguments, Mapping) and isinstance(arguments.get("name"), str)
-    return named and arguments.keys() <= {"name", "arguments"}
+    return named and keys.issuperset(without_additions(arguments, keys))
 
 
 def _refuse_call(values: Json) -> Result:
@@ -170,7 +183,8 @@ def _entry(tool: Tool, schema: Json, reach: Reach) -> Json:
         "idempotentHint": not reach.writes,
         "openWorldHint": reach.outside,
     }
-    return {"name": tool.name, "description": tool.description, "inputSchema": schema, "annotations": hints}
+    schemas = {"inputSchema": with_lone_unions(schema), "outputSchema": _OUTPUT_SCHEMA}
+    return {"name": tool.name, "description": tool.description, **schemas, "annotations": hints}
 
 
 def _success(result: Result) -> Json:

@@ -132,8 +132,10 @@ def test_an_outage_is_told_to_the_model_and_its_cause_to_the_operator(ask, model
 
 
 def test_awkward_parameter_names_arrive(ask, model, framework):
-    renamed = {"self": "self_", "settings": "settings_", "first name": "first_name"}
-    values = {renamed.get(name, name) if framework == "semantic_kernel" else name: name for name in AWKWARD}
+    renamed = {"first name": "first_name"}
+    if framework == "semantic_kernel":
+        renamed |= {"self": "self_", "settings": "settings_"}
+    values = {renamed.get(name, name): name for name in AWKWARD}
     model.will(Call("echo", values))
     ask("Echo the films.")
     assert list(model.requests[0].offered["echo"]["parameters"]["properties"]) == list(values)

@@ -1,6 +1,7 @@
 """What each model API is shown, and that a call made to that schema arrives as it was meant."""
 
 import json
+import re
 
 import jsonschema
 import pytest
@@ -116,6 +117,27 @@ def test_parameter_names_are_advertised_and_delivered(registry, received, format
     assert (schema["type"], list(schema["properties"])) == ("object", names)
     registry.run("every_kind", conforming({name: name for name in names}, schema))
     assert received == {name: name for name in names}
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_name_that_an_api_would_refuse_has_a_stand_in(registry, received, format):
+    names = ["año", "ano", "first name", "first-name", "a.b", "0", "名前", "都市", "x" * 70, "x" * 71]
+    define(registry, EVERY_KIND | {"parameters": dict.fromkeys(names, "string")})
+    schema = parameters(registry, format)
+    legal = r"[A-Za-z_][A-Za-z0-9_]{0,63}" if format == "gemini" else r"[a-zA-Z0-9_.-]{1,64}"
+    assert all(re.fullmatch(legal, name) for name in schema["properties"])
+    registry.run("every_kind", conforming(dict(zip(schema["properties"], names, strict=True)), schema))
+    assert received == {name: name for name in names}
+
+
+def test_gemini_gets_unions_that_stand_alone_and_no_empty_choice(registry):
+    declared = {"ids": {"type": "list", "description": "Any"}, "n": {"description": "Least"}, "c": {"enum": ["", "a"]}}
+    define(registry, {"name": "t", "cypher_query": "RETURN $ids AS a, $n > $n AS b, $c AS c", "parameters": declared})
+    schema = parameters(registry, "gemini")
+    unions = [each for each in subschemas(schema) if "anyOf" in each]
+    assert [list(each) for each in unions] == [["anyOf"]] * 3
+    assert schema["properties"]["n"]["anyOf"][0] == {"type": "number", "description": "Least"}
+    assert schema["properties"]["c"] == {"type": "string", "description": 'One of ["", "a"].'}
 
 
 def test_an_unknown_format_names_the_known_ones(registry):

@@ -32,6 +32,7 @@ async def test_a_model_finds_plans_and_calls(revision):
         result = await mcp.result("call_tool", name="find_customer", arguments={text: "a"})
         assert result["tool"] == "find_customer" and result["rows"]
         assert await mcp.result("call_tool", name="find_customer", arguments=f'{{"{text}": "a"}}') == result
+        assert await mcp.result("call_tool", name="find_customer", arguments={text: "a"}, toolCallId="1") == result
 
         assert "is required" in await mcp.error("call_tool", name="find_customer")
         assert "'name' is required" in await mcp.error("call_tool")

@@ -18,13 +18,14 @@ from ontology_tools.catalog.json_values import json_value
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.execution.call import Call
+from ontology_tools.execution.expression_list import ExpressionList
 from ontology_tools.execution.result import Result
 from ontology_tools.execution.runners.runner import Runner
 from ontology_tools.execution.seeing import visible_data
 
 
 def _items(name: str, description: str) -> Parameter:
-    return Parameter(name, "list", description, required=False, items="string")
+    return ExpressionList(name, "list", description, required=False, items="string")
 
 
 class _OntologyRunner(Runner):

@@ -5,7 +5,7 @@ a graph that cannot be reached or used raises `BackendError`. No engine's own ex
 """
 
 import threading
-from collections.abc import Awaitable, Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -101,13 +101,23 @@ class Rows(_Rows):
         return rows
 
 
-class Selection(NamedTuple):
-    """A part of the graph to read whole."""
-
+class _Selection(NamedTuple):
     marked: Mapping[str, tuple[str, ...]]
     """By label: the nodes that hold at least one of these properties."""
     links: tuple[tuple[str | None, str, str | None], ...]
     """Start label, type, end label (None for any): such edges, with the nodes at both ends."""
+
+
+class Selection(_Selection):
+    """A part of the graph to read whole."""
+
+    ids: tuple[str, ...] = ()  # beside the tuple, as in `Bounds`
+    """The nodes with these ids too, as far as they exist."""
+
+    def with_ids(self, ids: Iterable[str]) -> "Selection":
+        selection = Selection(*self)
+        selection.ids = tuple(ids)
+        return selection
 
 
 class Subgraph(NamedTuple):

@@ -87,7 +87,8 @@ class Snapshot:
     def scan(self, selection: Selection) -> Columns:
         parts = [self._linking(*link) for link in selection.links]
         edges = self.edges.filter(reduce(pc.or_, parts)) if parts else self.edges.slice(0, 0)
-        ids = [edges["src_uuid"], edges["dst_uuid"]]
+        by_id = pa.chunked_array([[bytes.fromhex(key.replace("-", "")) for key in selection.ids]], _UUID)
+        ids = [edges["src_uuid"], edges["dst_uuid"], by_id]
         table = self.properties(NODES)
         for label, marks in selection.marked.items():
             for mark in set(marks).intersection(table.schema.names[1:]):

@@ -141,9 +141,9 @@ class Neo4jBackend:
                     begun.close()
 
     def scan(self, selection: Selection) -> Subgraph:
-        def fetch(query: str) -> list[Any]:
+        def fetch(query: str, parameters: dict[str, Any]) -> list[Any]:
             with self._session(neo4j.READ_ACCESS) as session:
-                return session.run(query).values()
+                return session.run(query, parameters).values()
 
         return self._patiently(lambda: batches.scan(fetch, selection))
 
@@ -240,7 +240,7 @@ class _Transaction:
         return finish(statements.write(self._begun.run, query, parameters or {}, bounds))
 
     def scan(self, selection: Selection) -> Subgraph:
-        return batches.scan(lambda query: self._begun.run(query).values(), selection)
+        return batches.scan(lambda query, parameters: self._begun.run(query, parameters).values(), selection)
 
     def apply(self, changes: Changes) -> dict[str, str]:
         return batches.apply(self, changes)

@@ -13,7 +13,7 @@ from ontology_tools.syntax.tokens import quote_name
 _BATCH = 10_000
 
 
-def scan(fetch: Callable[[str], list[Any]], selection: Selection) -> Subgraph:
+def scan(fetch: Callable[[str, dict[str, Any]], list[Any]], selection: Selection) -> Subgraph:
     """`fetch` gives a query's raw records. Each part comes as one list: the driver is slow per record."""
     types_between: dict[tuple[str, str], list[str]] = defaultdict(list)
     for start, name, end in selection.links:
@@ -26,13 +26,15 @@ def scan(fetch: Callable[[str], list[Any]], selection: Selection) -> Subgraph:
         f" WHERE {' OR '.join(f'n.{quote_name(mark)} IS NOT NULL' for mark in marks)} RETURN n"
         for label, marks in selection.marked.items()
     )
+    by_id = "UNION UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id RETURN n" if selection.ids else ""
     ((nodes, edges),) = fetch(
         f"CALL {{ {links or 'UNWIND [] AS r RETURN r'} }} WITH collect(r) AS rs"
         " CALL { WITH rs"
-        f" CALL {{ WITH rs UNWIND rs AS r UNWIND [startNode(r), endNode(r)] AS n RETURN n {marked} }}"
+        f" CALL {{ WITH rs UNWIND rs AS r UNWIND [startNode(r), endNode(r)] AS n RETURN n {marked} {by_id} }}"
         " RETURN collect([elementId(n), labels(n), properties(n)]) AS nodes }"
         " RETURN nodes, [r IN rs |"
-        " [elementId(r), type(r), elementId(startNode(r)), elementId(endNode(r)), properties(r)]]"
+        " [elementId(r), type(r), elementId(startNode(r)), elementId(endNode(r)), properties(r)]]",
+        {"ids": list(selection.ids)},
     )
     return Subgraph(
         {key: Node(key, tuple(sorted(labels)), plain_map(values)) for key, labels, values in nodes},

@@ -232,7 +232,7 @@ def _ask_for_one_more(call: Call) -> None:
 def _all_that_decides(call: Call) -> tuple[object, ...]:
     """But for the graph."""
     given = (call.tool.digest, call.parameters, call.values, call.limits, call.notes)
-    if not (call.tool.builtin or any(parameter.match for parameter in call.parameters)):
+    if not (call.compact or any(parameter.match for parameter in call.parameters)):
         return given
     sight = call.sight
     bound = [call.caller.context.get(each.scope.bind) for each in sight.scoped if each.scope]

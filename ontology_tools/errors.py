@@ -35,6 +35,10 @@ class QueryTimeoutError(QueryError):
     """A statement was stopped at its time limit."""
 
 
+class SearchSyntaxError(QueryError):
+    """A full-text index could not read its text as a Lucene query."""
+
+
 class DefinitionError(OntologyToolsError):
     """A tool or a file is faulty. Its author can fix it."""
 

@@ -74,6 +74,8 @@ def tool_from_config(
 def _refuse_idle_keys(tool: Tool) -> None:
     if tool.request and tool.builtin != "ask":
         raise Fault("A `request` is for a tool with `builtin: ask`. Add that, or remove it.", "request")
+    if tool.cypher_query is None and any(parameter.plain_text for parameter in tool.declared):
+        raise Fault("`plain_text` is for a query that searches a full-text index. Remove it.", "parameters")
     if tool.builtin in DESCRIPTIONS and tool.writes:
         raise Fault(f"The builtin `{tool.builtin}` only reads. Remove `writes`.", "writes")
     if tool.builtin in DESCRIPTIONS and tool.declared and not tool.request:
@@ -234,6 +236,8 @@ def _refuse_idle_limits(parameter: Parameter) -> None:
         raise Fault("`pattern` applies to strings. Change the type, or remove it.", "pattern")
     if parameter.page and (parameter.type != "integer" or not parameter.minimum or parameter.minimum < 1):
         raise Fault("`page` applies to an integer with a `minimum` of at least 1. Declare it so.", "page")
+    if parameter.plain_text and (parameter.embed or kind not in ("string", "", None)):
+        raise Fault("`plain_text` applies to strings that stay text. Change the type, or remove it.", "plain_text")
     if parameter.items and parameter.type != "list":
         raise Fault("`items` applies to lists. Give it the type list, or remove it.", "items")
 
@@ -289,6 +293,7 @@ PARAMETER_KEYS: dict[str, Reader] = {
     "embed": read_flag,
     "match": read_name,
     "page": read_flag,
+    "plain_text": read_flag,
 }
 TEST_KEYS: dict[str, Reader] = {
     "arguments": _mapping,

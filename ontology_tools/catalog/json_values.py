@@ -11,9 +11,17 @@ from ontology_tools.backends.values import EMBEDDING_LENGTH, Edge, Node, Path, P
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 
 
+class Drawn(dict[str, Any]):
+    """A node, a relationship or a path as plain JSON, which a table shows as `pattern` instead."""
+
+    def __init__(self, content: Mapping[str, Any], pattern: str) -> None:
+        super().__init__(content)
+        self.pattern = pattern
+
+
 def json_value(value: Any) -> Any:
     match value:
-        case None | bool() | int() | str():
+        case None | bool() | int() | str() | Drawn():
             return value
         case float():
             return value if math.isfinite(value) else _NOT_FINITE[str(value)]

@@ -34,6 +34,8 @@ class Parameter:
     """`Class` or `Class.property`: the model passes a name, and the query gets the key or the stored text."""
     page: bool = False
     """It is the size of a page of rows."""
+    plain_text: bool = False
+    """A full-text index is to take it as words, and none of it as Lucene syntax."""
 
     def accept(self, value: object) -> Any:
         """The value as this parameter's type, or a ValueError that says what is wanted instead."""

@@ -42,6 +42,11 @@ def unused_parameters(query: str | None, declared: Sequence[Parameter]) -> list[
     return [parameter.name for parameter in declared if parameter.name not in used]
 
 
+def is_full_text_search(part: Part) -> bool:
+    """Its arguments are the name of an index, the text to find, and perhaps options."""
+    return isinstance(part, Expr) and part.op == "procedure" and part.value.startswith("db.index.fulltext.query")
+
+
 def typed_names(declared: Iterable[Parameter]) -> set[str]:
     return {parameter.name for parameter in declared if parameter.type}
 
@@ -153,6 +158,8 @@ def _demanded_at(place: _Place) -> str | None:
         return _demanded_by_clause(place.whole, place.part)
     if _is_a_when(place):
         return "boolean"
+    if is_full_text_search(place.whole) and place.position < 2:
+        return "string"
     if place.op == "option" and place.whole.value in _COUNTING_OPTIONS:
         return "integer"
     outer = place.outer

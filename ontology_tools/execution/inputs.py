@@ -135,7 +135,7 @@ def _is_left_out(parameter: Parameter, given: object) -> bool:
         return parameter.type == "list" or not parameter.required
     if parameter.required:
         return False
-    if parameter.match:
+    if parameter.match or parameter.plain_text:
         return not str(given).strip()
     try:
         parameter.accept(given)

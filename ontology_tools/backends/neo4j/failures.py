@@ -1,5 +1,7 @@
 """The driver's errors as ours."""
 
+import re
+
 from neo4j import exceptions
 
 from ontology_tools.backends.protocol import Bounds
@@ -9,6 +11,7 @@ from ontology_tools.errors import (
     OntologyToolsError,
     QueryError,
     QueryTimeoutError,
+    SearchSyntaxError,
     UnconfirmedWriteError,
     UnreachableError,
 )
@@ -27,6 +30,8 @@ _ROLLING_BACK = (
     "Terminated",
     "TimedOut",
 )
+_LUCENE = re.compile(r"lucene\.|IllegalArgumentException")
+"""The second is for what it takes for a /regular expression/."""
 
 
 def translated(failure: DriverFailure, location: str, bounds: Bounds, *, committing: bool) -> OntologyToolsError:
@@ -72,6 +77,8 @@ def _refusal(failure: exceptions.Neo4jError, location: str, bounds: Bounds) -> O
             "or give it more. For a folder, that is: ontology-tools engine neo4j --memory-limit MB",
             reason=code,
         )
+    if code.endswith("ProcedureCallFailed") and "`db.index.fulltext.query" in message and _LUCENE.search(message):
+        return SearchSyntaxError(message, reason=code)
     return QueryError(message, reason=code, may_retry=failure.is_retryable())
 
 

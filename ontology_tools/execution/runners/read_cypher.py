@@ -8,6 +8,7 @@ from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import QueryError, ToolCallError
 from ontology_tools.execution.call import Call
 from ontology_tools.execution.data_check import DataCheck
+from ontology_tools.execution.graph_values import drawn
 from ontology_tools.execution.result import Result
 from ontology_tools.execution.runners.runner import Reach, Runner
 from ontology_tools.syntax.effects import effects_of
@@ -33,7 +34,7 @@ class ReadCypherRunner(Runner):
 
     def _read(self, call: Call, cancellation: Cancellation) -> Result:
         query, graph = self._checked(call.values["query"]), self.store.data
-        result = call.result(graph.run(query, {}, call.bounds(cancellation)))
+        result = call.result(drawn(graph.run(query, {}, call.bounds(cancellation)), call, self.store))
         absent = DataCheck(graph, query).problems(Tool(call.tool.name, cypher_query=query))
         return replace(result, notes=(*result.notes, *absent[:_NOTES_SHOWN]))
 

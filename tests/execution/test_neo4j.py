@@ -1,11 +1,16 @@
 """What only Neo4j has: drivers, credentials, procedures, restarts."""
 
 import asyncio
+import socket
 import time
+from contextlib import closing
+from functools import partial
 
 import pytest
 
 from ontology_tools import BackendError, ToolCallError, ToolRegistry
+from ontology_tools.backends import open_backend
+from ontology_tools.backends.protocol import Bounds
 from ontology_tools.execution.waiting import Waiter
 from tests.support.tools import define
 
@@ -106,3 +111,24 @@ def test_reads_on_the_event_loop_answer_as_threads_do(neo4j_graph, open_registry
         first, again = asyncio.run(on_loop())
     assert first == again == asyncio.run(answers())
     assert "truncated=True" in first[0] and "/ by zero" in first[2]
+
+
+def test_a_host_name_that_does_not_resolve(monkeypatch):
+    """The 5.x driver, our floor, raises a ValueError for it."""
+
+    def unknown(*_, **__):
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    async def read_on_loop():
+        async with backend.reading_on_loop() as read:
+            return await read("RETURN 1", {}, Bounds())
+
+    monkeypatch.setattr(socket, "getaddrinfo", unknown)
+    for scheme in ("bolt", "neo4j"):
+        with closing(open_backend(f"{scheme}://graph.invalid")) as backend:
+            for use in (backend.version, partial(backend.run, "RETURN 1"), partial(backend.write, "CREATE ()")):
+                with pytest.raises(BackendError, match="Cannot reach Neo4j"):
+                    use()
+            with pytest.raises(BackendError, match="Cannot reach Neo4j"), backend.transaction():
+                pass
+            assert asyncio.run(read_on_loop()) is None

@@ -11,7 +11,7 @@ import neo4j
 from ontology_tools.backends.neo4j import batches, statements, wire
 from ontology_tools.backends.neo4j.connecting import Address
 from ontology_tools.backends.neo4j.contact import Contact
-from ontology_tools.backends.neo4j.failures import DRIVER_FAILURES, translated
+from ontology_tools.backends.neo4j.failures import DRIVER_FAILURES, resolving, translated
 from ontology_tools.backends.neo4j.statements import CutShort, Sessions
 from ontology_tools.backends.protocol import (
     UNBOUNDED,
@@ -219,7 +219,8 @@ class Neo4jBackend:
     def _translating(self, bounds: Bounds = UNBOUNDED, *, committing: bool = False) -> Iterator[None]:
         """Also keeps `_contact` up to date."""
         try:
-            yield
+            with resolving():
+                yield
         except DRIVER_FAILURES as failure:
             error = translated(failure, self.location, bounds, committing=committing)
             if bounds.cancellation and bounds.cancellation.requested:

@@ -1,6 +1,9 @@
 """The driver's errors as ours."""
 
 import re
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from neo4j import exceptions
 
@@ -32,6 +35,17 @@ _ROLLING_BACK = (
 )
 _LUCENE = re.compile(r"lucene\.|IllegalArgumentException")
 """The second is for what it takes for a /regular expression/."""
+
+
+@contextmanager
+def resolving() -> Iterator[None]:
+    """For a host name that does not resolve, the 5.x driver raises a ValueError. This raises what 6.x does."""
+    try:
+        yield
+    except ValueError as error:
+        if isinstance(error.__cause__, socket.gaierror):
+            raise exceptions.ServiceUnavailable(str(error)) from error
+        raise
 
 
 def translated(failure: DriverFailure, location: str, bounds: Bounds, *, committing: bool) -> OntologyToolsError:

@@ -8,7 +8,7 @@ from typing import Any
 import neo4j
 
 from ontology_tools.backends.neo4j import wire
-from ontology_tools.backends.neo4j.failures import DRIVER_FAILURES
+from ontology_tools.backends.neo4j.failures import DRIVER_FAILURES, resolving
 from ontology_tools.backends.neo4j.values import from_driver, to_driver
 from ontology_tools.backends.protocol import Bounds, Rows, WriteCounts
 from ontology_tools.coroutines import settled
@@ -93,7 +93,8 @@ def decoded(columns: Sequence[str], record: neo4j.Record) -> Row:
 
 async def _start(run: Callable[..., Any], query: str | neo4j.Query, parameters: Mapping[str, Any]) -> Any:
     try:
-        return await settled(run(query, to_driver(parameters)))
+        with resolving():
+            return await settled(run(query, to_driver(parameters)))
     except (TypeError, ValueError, OverflowError) as error:
         raise QueryError(f"A parameter cannot be sent to Neo4j: {error}") from error
 

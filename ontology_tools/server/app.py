@@ -13,15 +13,15 @@ from starlette.routing import Route
 
 from ontology_tools.errors import BackendError, BusyError
 from ontology_tools.server import console
-from ontology_tools.server.auth import Unauthenticated, verifier
+from ontology_tools.server.auth import SCOPE_CLAIMS, Unauthenticated, verifier
 from ontology_tools.server.endpoint import Endpoint
 from ontology_tools.server.gate import MAX_CALLS, Gate
+from ontology_tools.server.oauth import ProtectedResource
 from ontology_tools.server.protocol import ToolServer
 from ontology_tools.server.screening import Screening, host_name, origin_name, refusal
 from ontology_tools.view import ToolView, as_names
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
-_METADATA = "/.well-known/oauth-protected-resource"
 
 
 def create_app(
@@ -35,6 +35,7 @@ def create_app(
     audience: str | None = None,
     jwks_url: str | None = None,
     roles_claim: str | None = None,
+    oauth_scopes: Iterable[str] = (),
     allow_hosts: Iterable[str] = (),
     allow_origins: Iterable[str] = (),
     max_calls: int = MAX_CALLS,
@@ -46,20 +47,25 @@ def create_app(
     Without `tokens` or `issuer`, every caller has all the rights of what is passed. The registry stays yours to close.
     """
     verify = verifier(tokens, issuer, audience, jwks_url, roles_claim)
-    gate = Gate(registry, verify, max_calls=max_calls, log_arguments=log_arguments, curator_role=author_role)
+    allow_hosts, scopes = as_names(allow_hosts), as_names(oauth_scopes)
+    if scopes and not issuer:
+        raise BackendError("--oauth-scope tells clients what to ask an issuer for. Add --issuer, or drop it.")
+    roles_of = registry if roles_claim in SCOPE_CLAIMS else None
+    resource = ProtectedResource(issuer, allow_hosts, scopes, roles_of) if issuer else None
+    gate = Gate(registry, verify, resource, max_calls=max_calls, log_arguments=log_arguments, curator_role=author_role)
     pages = console.routes(gate, registry, author=author, author_role=author_role)
-    hosts, origins = list(map(host_name, as_names(allow_hosts))), list(map(origin_name, as_names(allow_origins)))
+    hosts, origins = list(map(host_name, allow_hosts)), list(map(origin_name, as_names(allow_origins)))
     server = ToolServer(gate, search=search)
 
     routes = [Route("/mcp", Endpoint(server)), Route("/healthz", partial(_health, registry))]
-    if issuer:
-        routes += [Route(path, partial(_resource_metadata, issuer)) for path in (_METADATA, f"{_METADATA}/mcp")]
+    if resource:
+        routes += resource.routes()
     middleware = [Middleware(Screening, hosts, origins, max_body_bytes)]
     if origins:
         exposed = ["Mcp-Session-Id", "WWW-Authenticate"]
         middleware.append(Middleware(CORSMiddleware, origins, ["GET", "POST", "DELETE"], ["*"], expose_headers=exposed))
     app = Starlette(routes=[*routes, *pages], middleware=middleware)
-    app.add_exception_handler(Unauthenticated, partial(_challenge, bool(issuer)))
+    app.add_exception_handler(Unauthenticated, partial(_challenge, resource))
     app.add_exception_handler(BusyError, _unavailable)
     app.add_exception_handler(BackendError, _unavailable)
     app.state.end_streams = server.announcer.close
@@ -84,26 +90,14 @@ async def _health(view: ToolView, request: Request) -> Response:
     return JSONResponse(report, 200 if freshness.roles_are_trusted else 503)
 
 
-async def _resource_metadata(issuer: str, request: Request) -> Response:
-    """RFC 9728: tells a client where to get a token."""
-    resource = f"{_root(request)}/mcp"
-    return JSONResponse(
-        {"resource": resource, "authorization_servers": [issuer], "bearer_methods_supported": ["header"]}
-    )
-
-
-async def _challenge(has_issuer: bool, request: Request, error: Exception) -> Response:
+async def _challenge(resource: ProtectedResource | None, request: Request, error: Exception) -> Response:
     parts = ['realm="ontology-tools"']
     if "authorization" in request.headers:
         parts.append('error="invalid_token"')
-    if has_issuer:
-        parts.append(f'resource_metadata="{_root(request)}{_METADATA}/mcp"')
+    if resource:
+        parts += resource.challenge(request)
     return refusal(401, str(error), {"WWW-Authenticate": f"Bearer {', '.join(parts)}"})
 
 
 async def _unavailable(request: Request, error: Exception) -> Response:
     return refusal(503, str(error), {"Retry-After": "5"})
-
-
-def _root(request: Request) -> str:
-    return str(request.url.replace(path=request.scope.get("root_path", ""), query=""))

@@ -2,18 +2,15 @@
 
 import asyncio
 import hashlib
-import json
 import logging
 import math
 import os
 import re
 import time
-import urllib.request
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from http.client import HTTPException
 from pathlib import Path
-from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple, Protocol
 
 import jwt
 
@@ -22,13 +19,11 @@ from ontology_tools.catalog.config import plain_key, read_names
 from ontology_tools.errors import BackendError, OntologyToolsError, did_you_mean
 from ontology_tools.formats.document import FileFault
 from ontology_tools.formats.yaml_text import line_in, parse_yaml
-from ontology_tools.server.screening import is_loopback
+from ontology_tools.server.issuer import refuse_unprotected, signing_keys
 
 log = logging.getLogger("ontology_tools")
-# No HS*: whoever can read a JWKS could sign with a shared secret in it.
-_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+SCOPE_CLAIMS = ("scope", "scp")
 _CLOCK_SKEW = 5
-_FETCH_TIMEOUT = 5
 _KEYS_FRESH_FOR, _KEYS_TRUSTED_FOR, _BETWEEN_FETCHES = 300, 3600, 5
 _STATIC_TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{16,}")
 _STATIC_KEYS = ("token", "subject", "roles", "claims")
@@ -47,7 +42,9 @@ class Bearer(NamedTuple):
     expires: float = math.inf
 
 
-Verifier = Callable[[str], Awaitable[Bearer]]
+class Verifier(Protocol):
+    async def __call__(self, token: str, address: str | None = None) -> Bearer:
+        """`address` is this server's own, which a JWT may have as its audience."""
 
 
 def verifier(
@@ -80,7 +77,7 @@ class _StaticTokens:
         except FileFault as fault:
             raise BackendError(f"{path}:{fault.line}: {fault.problem}") from None
 
-    async def __call__(self, token: str) -> Bearer:
+    async def __call__(self, token: str, address: str | None = None) -> Bearer:
         if bearer := self._bearers.get(_digest(token)):
             return bearer
         raise Unauthenticated("The bearer token is not known.")
@@ -134,43 +131,49 @@ def _read_entry(written: object) -> tuple[str, Bearer]:
 
 class _Jwts:
     def __init__(self, issuer: str, audience: str, jwks_url: str | None, roles_claim: str) -> None:
-        _refuse_unprotected(issuer if jwks_url is None else jwks_url)
+        refuse_unprotected(issuer if jwks_url is None else jwks_url)
         self._issuer, self._audience, self._jwks_url, self._roles_claim = issuer, audience, jwks_url, roles_claim
         self._keys: list[jwt.PyJWK] = []
         self._fetched = self._tried = -math.inf
         self._fetching = asyncio.Lock()
 
-    async def __call__(self, token: str) -> Bearer:
+    async def __call__(self, token: str, address: str | None = None) -> Bearer:
         try:
-            key = await self._key(jwt.get_unverified_header(token).get("kid"))
+            key = await self._key(jwt.get_unverified_header(token))
             claims = jwt.decode(
                 token,
                 key,
-                _ALGORITHMS,
-                {"require": ["exp", "iss", "aud"]},
+                [key.algorithm_name],
+                {"require": ["exp", "iss", "aud"], "verify_aud": False},
                 issuer=self._issuer,
-                audience=self._audience,
                 leeway=_CLOCK_SKEW,
             )
         except jwt.PyJWTError as error:
             raise Unauthenticated(f"The bearer token is refused: {str(error).rstrip('.')}.") from None
+        audiences = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
+        if not any(each == self._audience or _is_address(each, address) for each in audiences):
+            raise Unauthenticated(
+                "The bearer token is refused: its audience is not this server. "
+                "If it is an address of this server, the operator can give it as --audience."
+            )
         return Bearer(claims, _roles_in(claims, self._roles_claim), int(claims["exp"]) + _CLOCK_SKEW)
 
-    async def _key(self, key_id: str | None) -> jwt.PyJWK:
-        key = self._known(key_id)
+    async def _key(self, header: Mapping[str, Any]) -> jwt.PyJWK:
+        key = self._known(header)
         if key is None or (time.monotonic() - self._fetched > _KEYS_FRESH_FOR and not self._fetching.locked()):
             await self._refetch()
-            key = self._known(key_id)
+            key = self._known(header)
         if not self._keys:
             raise BackendError("The issuer's signing keys cannot be fetched, so no token can be checked for now.")
         if key is None:
-            raise Unauthenticated("The bearer token is refused: the issuer does not publish its signing key.")
+            raise Unauthenticated("The bearer token is refused: the issuer publishes no key for its `kid` and `alg`.")
         return key
 
-    def _known(self, key_id: str | None) -> jwt.PyJWK | None:
+    def _known(self, header: Mapping[str, Any]) -> jwt.PyJWK | None:
         if time.monotonic() - self._fetched > _KEYS_TRUSTED_FOR:
             self._keys = []
-        matching = [key for key in self._keys if key_id in (key.key_id, None)]
+        named = (key for key in self._keys if header.get("kid") in (key.key_id, None))
+        matching = [key for key in named if key.algorithm_name == header.get("alg")]
         return matching[0] if len(matching) == 1 else None
 
     async def _refetch(self) -> None:
@@ -179,27 +182,19 @@ class _Jwts:
             if time.monotonic() - self._tried < _BETWEEN_FETCHES:
                 return
             try:
-                self._keys = await asyncio.to_thread(self._fetch)
+                self._keys = await asyncio.to_thread(signing_keys, self._issuer, self._jwks_url)
                 self._fetched = time.monotonic()
             except (OSError, HTTPException, ValueError, KeyError, TypeError, jwt.PyJWTError, BackendError) as error:
                 log.warning("Cannot fetch the signing keys of %s (see --jwks-url): %s", self._issuer, error)
             self._tried = time.monotonic()
 
-    def _fetch(self) -> list[jwt.PyJWK]:
-        url = self._jwks_url
-        if url is None:
-            configuration = f"{self._issuer.rstrip('/')}/.well-known/openid-configuration"
-            with urllib.request.urlopen(configuration, timeout=_FETCH_TIMEOUT) as response:
-                url = str(json.load(response)["jwks_uri"])
-            _refuse_unprotected(url)
-        published = jwt.PyJWKClient(url, cache_jwk_set=False, timeout=_FETCH_TIMEOUT).get_jwk_set()
-        return [key for key in published.keys if key.public_key_use in ("sig", None)]
 
-
-def _refuse_unprotected(url: str) -> None:
-    parts = urlsplit(url)
-    if not (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname or ""))):
-        raise BackendError(f"Signing keys must come from an https:// address (http:// only on loopback), not '{url}'.")
+def _is_address(audience: object, address: str | None) -> bool:
+    """Clients differ in the case of the scheme and the host, and in a closing slash."""
+    if address is None or not isinstance(audience, str):
+        return False
+    path = address.index("/", len("https://"))
+    return audience[:path].lower() == address[:path].lower() and audience[path:].removesuffix("/") == address[path:]
 
 
 def _roles_in(claims: Mapping[str, Any], name: str) -> frozenset[str]:
@@ -208,5 +203,5 @@ def _roles_in(claims: Mapping[str, Any], name: str) -> frozenset[str]:
     for step in [name] if name in claims else name.split("."):
         value = value.get(step) if isinstance(value, Mapping) else None
     if isinstance(value, str):
-        value = value.split() if name in ("scope", "scp") else [value]
+        value = value.split() if name in SCOPE_CLAIMS else [value]
     return frozenset(role for role in value if isinstance(role, str)) if isinstance(value, list) else frozenset()

@@ -8,6 +8,7 @@ from starlette.requests import HTTPConnection
 from ontology_tools.errors import BackendError
 from ontology_tools.execution.caller import FrontEnd
 from ontology_tools.server.auth import Unauthenticated, Verifier
+from ontology_tools.server.oauth import ProtectedResource
 from ontology_tools.view import ToolView
 
 MAX_CALLS = 64
@@ -29,6 +30,7 @@ class Gate:
         self,
         served: ToolView,
         verify: Verifier | None = None,
+        resource: ProtectedResource | None = None,
         *,
         max_calls: int = MAX_CALLS,
         log_arguments: bool = False,
@@ -41,7 +43,7 @@ class Gate:
             )
         self.base = served.narrowed(front_end=FrontEnd(max_calls, log_arguments, curator_role))
         self.authenticates = verify is not None
-        self._verify = verify
+        self._verify, self._resource = verify, resource
         self._anyone = Identity(self.base)
 
     async def identify(self, request: HTTPConnection | None) -> Identity:
@@ -51,6 +53,7 @@ class Gate:
         scheme, _, token = (request.headers.get("authorization", "") if request else "").partition(" ")
         if scheme.lower() != "bearer" or not token.strip():
             raise Unauthenticated("This server needs a token. Send the header `Authorization: Bearer TOKEN`.")
-        bearer = await self._verify(token.strip())
+        address = self._resource.own_address(request) if self._resource and request else None
+        bearer = await self._verify(token.strip(), address)
         view = self.base.narrowed(roles=bearer.roles, context=bearer.claims)
         return Identity(view, bearer.claims.get("sub"), bearer.expires)

@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urljoin
 
 import jwt
 import pytest
@@ -34,14 +35,17 @@ ANA, BOB = "a" * 32, "b" * 32
 class Issuer:
     def __init__(self, url):
         self.url, self.keys, self.fetches, self.is_up = url, {}, 0, True
+        self.metadata_path, self.extra = "/.well-known/openid-configuration", {}
         self.add_key("first", rsa.generate_private_key(65537, 2048), "RS256")
 
     def add_key(self, key_id, key, algorithm):
         self.keys[key_id] = key, algorithm
 
     def document(self, path):
-        if path == "/.well-known/openid-configuration":
-            return {"issuer": self.url, "jwks_uri": f"{self.url}/keys"}
+        if path == self.metadata_path:
+            return {"issuer": self.url, "jwks_uri": urljoin(self.url, "/keys")} | self.extra
+        if path != "/keys":
+            return None
         self.fetches += 1
         return {
             "keys": [
@@ -60,9 +64,17 @@ class Issuer:
 def running_issuer():
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(200 if issuer.is_up else 500)
+            self.answer(issuer.document(self.path))
+
+        def do_POST(self):
+            """A token endpoint, whose tokens have the resource that was asked for as their audience (RFC 8707)."""
+            issuer.asked = dict(parse_qsl(self.rfile.read(int(self.headers["content-length"])).decode()))
+            self.answer({"access_token": issuer.token(aud=issuer.asked["resource"]), "token_type": "Bearer"})
+
+        def answer(self, document):
+            self.send_response(500 if not issuer.is_up else 200 if document else 404)
             self.end_headers()
-            self.wfile.write(json.dumps(issuer.document(self.path)).encode())
+            self.wfile.write(json.dumps(document).encode())
 
         def log_message(self, *_):
             pass

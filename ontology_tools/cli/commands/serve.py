@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _HTTP, _TOKENS = "HTTP", "Tokens (HTTP)"
 _HOST, _PORT = "127.0.0.1", 8000
-_FLAGS = {"allow_hosts": "--allow-host", "allow_origins": "--allow-origin"}
+_FLAGS = {"allow_hosts": "--allow-host", "allow_origins": "--allow-origin", "oauth_scopes": "--oauth-scope"}
 
 
 class Client(StrEnum):
@@ -57,6 +57,7 @@ def serve(
     audience: Annotated[str | None, _option("What a JWT's `aud` must hold.", _TOKENS)] = None,
     jwks_url: Annotated[str | None, _option("The issuer's keys. Else discovered.", _TOKENS, metavar="URL")] = None,
     roles_claim: Annotated[str | None, _option("The claim, or dotted path, with the roles (roles).", _TOKENS)] = None,
+    oauth_scope: Annotated[list[str] | None, _option("A scope that clients ask for. Repeatable.", _TOKENS)] = None,
     no_auth: Annotated[
         bool, _option("Serve the open tools beyond loopback, without tokens.", _TOKENS, "--no-auth")
     ] = False,
@@ -66,7 +67,7 @@ def serve(
 
     auth = _given(tokens=tokens, issuer=issuer, audience=audience, jwks_url=jwks_url, roles_claim=roles_claim)
     site = _given(allow_hosts=allow_host, allow_origins=allow_origin, max_body_bytes=max_body_bytes)
-    site |= _given(author=author, author_role=author_role)
+    site |= _given(author=author, author_role=author_role, oauth_scopes=oauth_scope)
     calls = _given(max_calls=max_calls)
     if not http and (stray := [*auth, *site, *_given(host=host, port=port, no_auth=no_auth)]):
         raise typer.BadParameter("it needs --http.", param_hint=_FLAGS.get(stray[0], f"--{stray[0].replace('_', '-')}"))

@@ -14,6 +14,7 @@ services:
   neo4j:
     image: neo4j:5.26
     environment:
+      # The image refuses a password that holds a slash, or has under 8 characters.
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:-local-password}
       NEO4J_dbms_usage__report_enabled: "false"
     ports:

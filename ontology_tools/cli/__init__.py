@@ -7,7 +7,7 @@ from importlib import import_module
 from typer.main import get_group
 
 from ontology_tools.cli.app import app
-from ontology_tools.cli.output import say
+from ontology_tools.cli.output import delivering, say, use_utf8
 from ontology_tools.errors import OntologyToolsError
 
 # In the order of --help.
@@ -31,6 +31,7 @@ for module in (
 
 
 def main() -> None:
+    use_utf8()
     logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its faults reach the user as our errors
     group = get_group(app)
     for command in (group, *group.commands.values()):
@@ -38,7 +39,8 @@ def main() -> None:
             if getattr(parameter, "is_flag", False):
                 parameter.metavar = ""  # Typer shows <bool>, as if a flag took a value
     try:
-        group(prog_name="ontology-tools")
+        with delivering():
+            group(prog_name="ontology-tools")
     except OntologyToolsError as error:
         say(f"Error: {error}", style="red")
         sys.exit(1)

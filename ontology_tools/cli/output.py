@@ -1,14 +1,18 @@
 """Printing. Data goes to stdout and everything else to stderr. Text from the graph is never markup."""
 
+import errno
 import json
 import re
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
+from io import TextIOWrapper
 from typing import TYPE_CHECKING, Any, Self
 
 from ontology_tools.execution.rendering import inline
+from ontology_tools.streams import discard
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -16,6 +20,7 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _BAR_DELAY = 0.3
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @cache
@@ -23,6 +28,30 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def use_utf8() -> None:
+    """Windows gives a pipe or a file its old code page, which lacks most letters."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+
+
+@contextmanager
+def delivering() -> Iterator[None]:
+    """Output that has nowhere to go ends the command in one line, or in none if its reader has left."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, *_FULL):
+            raise
+        discard(sys.stdout)
+        if error.errno in _FULL:
+            say(f"Error: Cannot write the output: {error.strerror}. Make room, or send it elsewhere.", style="red")
+        sys.exit(1)
 
 
 def harmless(text: str) -> str:

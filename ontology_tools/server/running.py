@@ -1,6 +1,7 @@
 """Running the server as a process of its own, until it is told to stop."""
 
 import asyncio
+import errno
 import os
 import signal
 import socket
@@ -8,7 +9,8 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from typing import Any
+from importlib import import_module
+from typing import Any, BinaryIO
 
 import uvicorn
 from mcp.server.context import CallNext, HandlerResult
@@ -18,6 +20,7 @@ from starlette.applications import Starlette
 from ontology_tools.errors import BackendError
 from ontology_tools.server.gate import Gate
 from ontology_tools.server.protocol import Context, ToolServer
+from ontology_tools.streams import discard
 from ontology_tools.view import ToolView
 
 GRACE = 8
@@ -25,6 +28,8 @@ GRACE = 8
 _KEEP_ALIVE = 75
 """Above the 60 s for which load balancers commonly keep a connection, or they would send calls down closed ones."""
 _DRAIN_STEP = 0.05
+_CLIENT_GONE = (errno.EPIPE, errno.ECONNRESET, errno.EINVAL)
+"""The last is what Windows makes of a closed pipe."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -61,7 +66,22 @@ def serve_http(view: ToolView, app: Starlette, listener: socket.socket) -> None:
 
 
 def serve_stdio(view: ToolView, *, search: bool, **gate_options: Any) -> None:
-    asyncio.run(_serve_stdio(ToolServer(Gate(view, **gate_options), search=search)))
+    import_module("numpy")  # on Windows, loading it hangs while another thread waits for stdin
+    try:
+        asyncio.run(_serve_stdio(ToolServer(Gate(view, **gate_options), search=search)))
+    except* OSError as failures:  # only the writer lets one through
+        failure = _first(failures)
+        if failure.errno not in _CLIENT_GONE:
+            raise BackendError(f"Cannot write to standard output: {failure.strerror}.") from None
+    try:
+        sys.stderr.flush()
+    except OSError:  # the client was reading the log too
+        discard(sys.stderr)
+
+
+def _first(failures: BaseExceptionGroup[OSError]) -> OSError:
+    first = failures.exceptions[0]
+    return first if isinstance(first, OSError) else _first(first)
 
 
 async def _serve_stdio(server: ToolServer) -> None:
@@ -72,9 +92,9 @@ async def _serve_stdio(server: ToolServer) -> None:
         with suppress(RuntimeError):  # the loop has closed
             loop.call_soon_threadsafe(lines.put_nowait, line)
 
-    def read() -> None:
-        with suppress(OSError), os.fdopen(os.dup(sys.stdin.fileno()), "rb") as stdin:
-            for line in stdin:
+    def read(source: BinaryIO) -> None:
+        with suppress(OSError), source:
+            for line in source:
                 deliver(line)
         deliver(b"")
 
@@ -100,10 +120,17 @@ async def _serve_stdio(server: ToolServer) -> None:
     server.middleware.append(counting)
     _on_stop(lambda: deliver(b""))
     # The SDK's own reader blocks in a thread that no signal can end.
-    threading.Thread(target=read, name="stdin", daemon=True).start()
+    threading.Thread(target=read, args=[_taken_stdin()], name="stdin", daemon=True).start()
     stdin: Any = requests()
     async with stdio_server(stdin) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _taken_stdin() -> BinaryIO:
+    """Everyone else then finds stdin empty, so no library or child process can wait on it, or eat a request."""
+    taken = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    discard(sys.stdin)
+    return taken
 
 
 def _on_stop(stop: Callable[[], None]) -> None:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -85,3 +86,19 @@ def test_help_loads_no_engine_and_no_framework():
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in imported
     assert not imported & {"neo4j", "graphforge", "pyarrow", "numpy", "pydantic", "langchain_core", "mcp"}
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert "Dvořák" in cli("query", "RETURN 'Dvořák' AS name", "--graph", ":memory:", encoding="utf-8").stdout
+    assert "Dvořák" in one_line_of_error("run", "Dvořák", "--graph", ":memory:", encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("arguments", [["--help"], ["list", "--json", "--graph", ":memory:"]])
+def test_a_full_disk_under_stdout_is_one_line(arguments):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "ontology_tools", *arguments]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "No space left" in done.stderr

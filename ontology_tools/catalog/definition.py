@@ -30,6 +30,8 @@ from ontology_tools.errors import QueryError, did_you_mean
 from ontology_tools.syntax.statements import single_statement
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+ALIAS = re.compile(r"[A-Za-z0-9_.-]{1,128}")
+"""No model API is shown one, so it may be any name that MCP allows."""
 _SPELLINGS = {name: name for name in TYPES} | {
     "str": "string",
     "text": "string",
@@ -105,6 +107,13 @@ def _tool_name(value: object) -> str:
     if TOOL_NAME.fullmatch(name):
         return name
     raise ValueError(f"must be 1 to 64 letters, digits, _ or -, which {shown(name)} is not.")
+
+
+def _alias(value: object) -> str:
+    name = read_text_value(value)
+    if ALIAS.fullmatch(name):
+        return name
+    raise ValueError(f"must be 1 to 128 letters, digits, _, - or dots, which {shown(name)} is not.")
 
 
 def _query(value: object) -> str:
@@ -319,7 +328,7 @@ TOOL_KEYS: dict[str, Reader] = {
     "timeout": _at_least(0.001, _number),
     "max_rows": _at_least(1, _integer),
     "cache_ttl": _at_least(0, _number),
-    "aliases": _tool_names,
+    "aliases": lambda value: read_names(value, _alias),
     "examples": lambda value: tuple(map(read_trimmed, read_items(value))),
     "tests": _tests,
     **{key: _tool_names if key in TOOL_LINKS else read_names for key in LINKS},

@@ -10,14 +10,18 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ontology_tools.catalog.coercion import untyped
-from ontology_tools.catalog.config import Fault, read_names
-from ontology_tools.catalog.definition import tool_from_config
+from ontology_tools.catalog.config import Fault, read_items, read_names, read_text_value
+from ontology_tools.catalog.definition import ALIAS, TOOL_NAME, tool_from_config
+from ontology_tools.catalog.parameter import matcher
+from ontology_tools.catalog.tool import digest_of
 from ontology_tools.errors import QueryError
 from ontology_tools.formats.document import Document, FileFault
 from ontology_tools.formats.yaml_text import line_in
 from ontology_tools.syntax.effects import effects_of
 
-_SECTIONS = {"sources": "source", "authServices": "authService", "toolsets": "toolset", "tools": "tool"}
+_KINDS = ("source", "authService", "embeddingModel", "tool", "toolset", "group", "prompt", "resource")
+_SECTIONS = {f"{kind}s": kind for kind in _KINDS} | {"authSources": "authService"}
+"""The keys of the nested layout. Some releases also wrote these as the `kind` of a document."""
 _TOOL_KEYS = {"kind", "type", "name", "source", "description", "statement", "parameters", "authRequired"}
 _TOOL_KEYS |= {"scopesRequired", "annotations", "ui"}
 _RENAMED = {"minValue": "minimum", "maxValue": "maximum"}
@@ -25,6 +29,8 @@ _RENAMED |= {key: key for key in ("name", "type", "description", "default", "req
 _PARAMETER_KEYS = {*_RENAMED, "allowedValues", "items", "valueType", "authServices", "secure", "embeddedBy"}
 _VARIABLE = re.compile(r"\$\{\w+|__REF__\(")
 _REGEX_SYNTAX = re.compile(r"[\\^$*+?()\[\]{}|]")
+_REPEATED_TWICE = re.compile(r"(?<!\\)[*+?][*+](?![^\[]*\])")
+"""As in `C++`. Our engine would take it for a pattern, but Go's does not."""
 
 Entry = tuple[str, str, Any, int]
 """Kind, name, body and line."""
@@ -35,15 +41,16 @@ class _LeftOut(Exception):
 
 
 def recognises(documents: list[Any]) -> bool:
-    return any(
-        "kind" in each or "sources" in each or (isinstance(each.get("tools"), Mapping) and _has_kinds(each["tools"]))
-        for each in documents
-        if isinstance(each, Mapping)
-    )
+    return any(_is_toolbox(each) for each in documents if isinstance(each, Mapping))
 
 
-def _has_kinds(tools: Mapping[str, Any]) -> bool:
-    return any(isinstance(tool, Mapping) and "kind" in tool for tool in tools.values())
+def _is_toolbox(document: Mapping[str, Any]) -> bool:
+    """Only `tools` is also a key of our own files, where it holds a list."""
+    if "kind" in document or (document.keys() & _SECTIONS.keys()) - {"tools"}:
+        return True
+    tools = document.get("tools")
+    bodies = tools.values() if isinstance(tools, Mapping) else ()
+    return any(isinstance(body, Mapping) and body.keys() & {"kind", "source"} for body in bodies)
 
 
 def read(documents: list[Any]) -> Document:
@@ -61,11 +68,16 @@ def read(documents: list[Any]) -> Document:
         elif kind != "tool":
             document.notes.append(f"Left out the {kind} '{name}'.")
     sources = set()
+    names = {name for kind, name, _, _ in entries if kind == "tool"}
+    if elsewhere := sorted(toolsets.keys() - names):
+        document.notes.append(f"Its toolsets name tools of other files, which get no domain: {', '.join(elsewhere)}.")
     for kind, name, body, line in entries:
         if kind == "tool":
             try:
-                config = _tool(name, body, document.notes) | {"domain": toolsets[name]}
+                notes: list[str] = []
+                config = _tool(name, body, notes) | _naming(name, names, notes) | {"domain": toolsets[name]}
                 document.tools.append((line, tool_from_config(config)))
+                document.notes += notes
                 sources.add(str(body.get("source")))
             except (_LeftOut, Fault, QueryError, ValueError) as why:
                 document.notes.append(f"Left out the tool '{name}' (line {line}): {why}")
@@ -79,7 +91,8 @@ def _entries(documents: list[Any]) -> Iterator[Entry]:
         if not isinstance(each, Mapping):
             raise FileFault(1, "Each document of a Toolbox file must be a mapping.")
         if "kind" in each:
-            yield str(each["kind"]), str(each.get("name", "")), each, line_in(each, ["kind"])
+            kind = str(each["kind"])
+            yield _SECTIONS.get(kind, kind), str(each.get("name", "")), each, line_in(each, ["kind"])
             continue
         for section, members in each.items():
             if members and not isinstance(members, Mapping):
@@ -88,8 +101,23 @@ def _entries(documents: list[Any]) -> Iterator[Entry]:
                 yield _SECTIONS.get(section, f"{section} entry"), name, body, line_in(each, [section, name])
 
 
+def _naming(name: str, taken: set[str], notes: list[str]) -> dict[str, Any]:
+    """Toolbox allows dots and 128 characters, which model APIs do not. Adds a new name to `taken`."""
+    if TOOL_NAME.fullmatch(name) or not name:
+        return {"name": name}
+    legal = re.sub(r"[^A-Za-z0-9_-]", "_", name)
+    if legal in taken or not TOOL_NAME.fullmatch(legal):
+        legal = f"{legal[:57]}_{digest_of(name)[:6]}"
+    taken.add(legal)
+    aliases = [name] if ALIAS.fullmatch(name) else []
+    notes.append(f"'{name}' is offered as '{legal}'{', and answers to both names' if aliases else ''}.")
+    return {"name": legal, "aliases": aliases}
+
+
 def _tool(name: str, body: Any, notes: list[str]) -> dict[str, Any]:
     kind = body.get("type", body.get("kind")) if isinstance(body, Mapping) else None
+    if kind == "neo4j-execute-cypher":
+        raise _LeftOut("it runs any Cypher. For reads, write a tool with `builtin: read_cypher` and its `roles`.")
     if kind != "neo4j-cypher":
         raise _LeftOut(f"its type is {kind}, and only neo4j-cypher is read.")
     _refuse_unknown(body, _TOOL_KEYS)
@@ -97,10 +125,15 @@ def _tool(name: str, body: Any, notes: list[str]) -> dict[str, Any]:
         raise _LeftOut("it takes text from a variable or a secret. Write the text in, or use a bound parameter.")
     statement = str(body.get("statement", ""))
     parameters = [_parameter(each) for each in body.get("parameters") or ()]
-    config = {"name": name, "description": body.get("description"), "cypher_query": statement, "parameters": parameters}
+    config = {"description": body.get("description"), "cypher_query": statement, "parameters": parameters}
     if effects_of(statement).writes:
         config["writes"] = True
         notes.append(f"'{name}' writes, so it runs only under --allow-writes.")
+    for model in sorted({str(each["embeddedBy"]) for each in body.get("parameters") or () if each.get("embeddedBy")}):
+        notes.append(
+            f"'{name}' embedded text with '{model}'. Here it uses this server's model (--semantic, or `embeddings=`), "
+            "which must be the one that made the stored vectors."
+        )
     # Our roles mean "any one of", and Toolbox wants every scope, so no role that we chose would be safe.
     is_authenticated = any(each.get("authServices") for each in body.get("parameters") or ())
     if body.get("authRequired") or body.get("scopesRequired") or is_authenticated:
@@ -121,11 +154,7 @@ def _parameter(given: Any) -> dict[str, Any]:
     if given.get("valueType"):
         raise _LeftOut("`valueType` cannot be enforced. Remove it to take any map.")
     if allowed := given.get("allowedValues"):
-        choices = read_names(allowed)
-        if any(map(_REGEX_SYNTAX.search, choices)):
-            declared["pattern"] = f"^(?:{'|'.join(choices)})$"
-        else:
-            declared["enum"] = allowed
+        declared |= _limit_to(allowed)
     if given.get("embeddedBy"):
         declared["embed"] = True
     services = given.get("authServices") or []
@@ -136,6 +165,29 @@ def _parameter(given: Any) -> dict[str, Any]:
         declared = {key: value for key, value in declared.items() if key not in ("default", "required")}
         declared["bind"] = claims.pop() if claims else given.get("name")
     return declared
+
+
+def _limit_to(allowed: Any) -> dict[str, Any]:
+    """Toolbox looks for each value as a pattern anywhere in the text. One that is no valid pattern must equal it."""
+    choices = list(map(read_text_value, read_items(allowed)))
+    if not any(_REGEX_SYNTAX.search(choice) and _is_pattern(choice) for choice in choices):
+        return {"enum": allowed}  # plain words are meant as choices, though there `red` admits `bored`
+    patterns = [choice if choice and _is_pattern(choice) else _only(choice) for choice in choices]
+    return {"pattern": "|".join(f"(?:{each})" for each in patterns) if patterns[1:] else patterns[0]}
+
+
+def _is_pattern(text: str) -> bool:
+    try:
+        matcher(text)
+    except ValueError:
+        return False
+    return not _REPEATED_TWICE.search(text)
+
+
+def _only(text: str) -> str:
+    """Not `re.escape`, whose escaped spaces and hyphens JSON Schema's patterns refuse."""
+    escaped = re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", text)
+    return f"^{escaped}$"
 
 
 def _refuse_unknown(body: Any, known: set[str]) -> None:

@@ -1,6 +1,10 @@
+import json
+import re
+
 import pytest
 
 from ontology_tools import ToolCallError
+from ontology_tools.formats import yaml_file
 
 OLD = """
 sources:
@@ -78,3 +82,38 @@ def test_the_new_layout(load):
     registry, notes = load(NEW)
     assert registry.for_caller(context={"who": "u1"}).in_domain("art").run("one").rows == [{"who": "u1"}]
     assert "Left out the source 'g'" in notes
+
+
+def flat(name, kind="tool", **parameter):
+    parameters = [{"name": "x", "type": "string", "description": "d"} | parameter]
+    body = {"type": "neo4j-cypher", "source": "g", "description": "d", "statement": "RETURN $x AS x"}
+    return json.dumps({"kind": kind, "name": name, "parameters": parameters} | body) + "\n---\n"
+
+
+def test_plural_kinds_dotted_names_and_embeddings(load):
+    text = flat("art.find", "tools") + flat("art_find") + flat("shop.find") + flat("near", embeddedBy="gemini")
+    registry, notes = load(text + "{kind: toolsets, name: art, tools: [art.find, far]}")
+    (found,) = registry.in_domain("art").tools()
+    assert re.fullmatch(r"art_find_\w{6}", found.name) and registry.tool("art.find") == found
+    assert registry.run("shop.find", {"x": "a"}).tool == "shop_find"
+    assert "'near' embedded text with 'gemini'" in notes
+    assert "get no domain: far" in notes
+
+
+@pytest.mark.parametrize(
+    ("allowed", "admitted", "refused"),
+    [
+        (["^SKU-"], ["SKU-1"], ["xSKU-"]),
+        (["(?i)red", "blue"], ["RED", "blue"], ["BLUE"]),
+        (["C++", "(none", "*"], ["C++", "(none", "*"], ["C", "xC++", "a"]),
+        (["C++", r"\d+"], ["C++", "a1b"], ["C", "xC++"]),
+    ],
+)
+def test_allowed_values_admit_what_they_do_in_toolbox(allowed, admitted, refused):
+    """As Toolbox 1.15.0 does."""
+    ((_, tool),) = yaml_file.read(flat("t", allowedValues=allowed)).tools
+    (parameter,) = tool.parameters
+    assert list(map(parameter.accept, admitted)) == admitted
+    for value in refused:
+        with pytest.raises(ValueError, match="must"):
+            parameter.accept(value)

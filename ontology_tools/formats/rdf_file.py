@@ -12,13 +12,15 @@ from itertools import count
 from typing import Any
 from urllib.parse import quote
 
-from rdflib import OWL, RDF, RDFS, SKOS, BNode, Graph, Literal, Namespace, URIRef
+from rdflib import OWL, RDF, RDFS, BNode, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
 from ontology_tools.catalog.definition import TOOL_KEYS
+from ontology_tools.catalog.hierarchy import lineage
 from ontology_tools.catalog.tool import Tool
 from ontology_tools.errors import DefinitionError, did_you_mean
 from ontology_tools.formats.document import Declaration, Document, FileFault
+from ontology_tools.formats.rdf_terms import classes_in, description_of, in_one_language, is_deprecated, parents_of
 
 TOOL = Namespace("http://neo4j.com/vocs/Tool/")
 OURS = Namespace("urn:ontology-tools:vocabulary#")
@@ -50,7 +52,7 @@ def read(text: str, *, suffix: str) -> Document:
     _declare_classes(document, graph, _NO_CLASSES | tool_types)
     for role in sorted(graph.subjects(RDF.type, OURS.Role), key=str):
         parents = sorted(_text(each) for each in graph.objects(role, OURS.inherits) if not isinstance(each, BNode))
-        document.declared["Role", local_name(role)] = Declaration(tuple(parents), _description(graph, role))
+        document.declared["Role", local_name(role)] = Declaration(tuple(parents), description_of(graph, role))
     document.notes += _left_out(graph, document)
     return document
 
@@ -79,7 +81,7 @@ def _add_tool(document: Document, graph: Graph, individual: Node, lines: dict[st
     try:
         if not name:
             raise ValueError(f"It needs a <{TOOL.name}>.")
-        config = {}
+        config: dict[str, Any] = {"deprecated": True} if is_deprecated(graph, individual) else {}
         for predicate in sorted(set(graph.predicates(individual)), key=str):
             if key := _key(predicate):
                 config[key] = _value(graph, key, list(graph.objects(individual, predicate)))
@@ -105,7 +107,7 @@ def _key(predicate: Node) -> str | None:
 def _value(graph: Graph, key: str, terms: list[Node]) -> Any:
     """Several values make a list in order of name. An RDF list keeps its own order."""
     if key == "description":
-        terms = _in_one_language(terms)
+        terms = in_one_language(terms)
     values: list[str] = []
     is_list = len(terms) > 1
     for term in sorted(terms, key=str):
@@ -125,49 +127,37 @@ def _text(term: Node) -> str:
     return str(term) if isinstance(term, Literal) else local_name(term)
 
 
-def _in_one_language(terms: Iterable[Node]) -> list[Node]:
-    """The texts without a language, else the English ones, else those of the first language."""
-    by_language: dict[str, list[Node]] = defaultdict(list)
-    for term in terms:
-        by_language[(getattr(term, "language", None) or "").lower()].append(term)
-    return by_language[min(by_language, key=lambda tag: (tag != "", not tag.startswith("en"), tag), default="")]
-
-
-def _description(graph: Graph, subject: Node) -> str:
-    terms = list(graph.objects(subject, RDFS.comment)) or graph.objects(subject, SKOS.definition)
-    texts = sorted(str(each).strip() for each in _in_one_language(terms) if isinstance(each, Literal))
-    return " ".join(texts).encode(errors="replace").decode()
-
-
 def _declare_classes(document: Document, graph: Graph, ignored: set[Node]) -> None:
     def named(terms: Iterable[Node]) -> list[Node]:
         return sorted({each for each in terms if isinstance(each, URIRef) and each not in ignored}, key=str)
 
-    typed = (each for kind in (OWL.Class, RDFS.Class) for each in graph.subjects(RDF.type, kind))
     by_name: dict[str, list[Node]] = defaultdict(list)
-    for each in named([*typed, *graph.subjects(RDFS.subClassOf)]):
+    for each in named(classes_in(graph)):
         by_name[local_name(each)].append(each)
     for name, classes in sorted(by_name.items()):
         try:
-            parents = {local_name(parent) for each in classes for parent in named(_parents(graph, each))} - {name}
+            parents = {local_name(parent) for each in classes for parent in named(parents_of(graph, each))} - {name}
         except ValueError as error:
             document.faults.append(FileFault(1, f"Class '{name}': {error}."))
             continue
         if not all(each.strip() and each.isprintable() for each in (name, *parents)):
             document.faults.append(FileFault(1, f"{_shown(classes[0])} or a parent has no name. End its IRI in one."))
-        description = next(filter(None, (_description(graph, each) for each in classes)), "")
+        description = next(filter(None, (description_of(graph, each) for each in classes)), "")
         document.declared["Class", name] = Declaration(tuple(sorted(parents)), description)
     if merged := [name for name, classes in by_name.items() if len(classes) > 1]:
         document.notes.append(f"Classes of one name in different namespaces became one: {_some(merged)}.")
+    _drop_retired(document, {name for name, terms in by_name.items() if all(is_deprecated(graph, t) for t in terms)})
 
 
-def _parents(graph: Graph, child: Node) -> Iterator[Node]:
-    """Also the named parts of "an Artist that paints", which is how OWL defines a class by a restriction."""
-    yield from graph.objects(child, RDFS.subClassOf)
-    for definition in (child, *graph.objects(child, RDFS.subClassOf), *graph.objects(child, OWL.equivalentClass)):
-        if definition == child or isinstance(definition, BNode):
-            for parts in graph.objects(definition, OWL.intersectionOf):
-                yield from graph.items(parts)
+def _drop_retired(document: Document, deprecated: set[str]) -> None:
+    """A deprecated class stays only while a live class descends from it, or a tool of the file is about it."""
+    parents = {name: each.parents for (label, name), each in document.declared.items() if label == "Class"}
+    used = [*(parents.keys() - deprecated), *(name for _, tool in document.tools for name in tool.for_class)]
+    retired = deprecated.difference(lineage(used, parents))
+    for name in retired:
+        document.declared.pop(("Class", name), None)
+    if retired:
+        document.notes.append(f"Left out as deprecated: {_some(list(retired))}.")
 
 
 def _left_out(graph: Graph, document: Document) -> Iterator[str]:
@@ -176,7 +166,7 @@ def _left_out(graph: Graph, document: Document) -> Iterator[str]:
     kinds = set(graph.objects(None, RDF.type)) - {TOOL.ToolDefinition}
     if alike := [_shown(kind) for kind in kinds if local_name(kind).lower() == "tooldefinition"]:
         yield f"Individuals of {_some(alike)} are not tools. A tool has the type <{TOOL.ToolDefinition}>."
-    if not (document.tools or document.declared or document.faults):
+    if not (document.tools or document.declared or document.faults or document.notes):
         yield "It holds no classes and no tools. Other RDF data is not loaded."
 
 

@@ -13,11 +13,20 @@ from ontology_tools.errors import DefinitionError
 from ontology_tools.formats import read_file
 from ontology_tools.formats.rdf_graph import local_name, parse_rdf  # before rdflib: it names the missing extra
 from ontology_tools.generation.outline import NodeClass, Outline, Property, Relation
-from ontology_tools.language.english import folded
 
 # isort: split
 from rdflib import OWL, RDF, RDFS, Graph, Literal, URIRef
 from rdflib.term import Node
+
+from ontology_tools.formats.rdf_terms import (
+    classes_in,
+    definition_of,
+    description_of,
+    is_deprecated,
+    parents_of,
+)
+from ontology_tools.generation.owl_names import Spelling, TermNames
+from ontology_tools.language.english import folded
 
 T = TypeVar("T")
 _SUFFIXES = (".ttl", ".rdf", ".owl", ".jsonld")
@@ -41,18 +50,17 @@ def outline_of(path: Path, survey: Survey, notes: list[str]) -> Outline:
     if document.faults:
         raise DefinitionError("\n".join(f"{path}:{fault.line}: {fault.problem}" for fault in document.faults))
     notes += document.notes
-    classes = {name: declaration for (label, name), declaration in document.declared.items() if label == "Class"}
-    if not classes:
+    parents = {name: declared.parents for (label, name), declared in document.declared.items() if label == "Class"}
+    if not parents:
         raise DefinitionError(f"{path} declares no owl:Class or rdfs:Class, so there is nothing to write tools for.")
-    parents = {name: declaration.parents for name, declaration in classes.items()}
-    ontology = _Ontology(parse_rdf(path.read_text(encoding="utf-8-sig"), path.suffix.lower()), parents, survey)
-    survey.read_ahead(label for name in classes for label in ontology.labels(name))
     try:
-        kinds = {name: ontology.kind(name, declaration.description) for name, declaration in classes.items()}
+        ontology = _Ontology(parse_rdf(path.read_text(encoding="utf-8-sig"), path.suffix.lower()), parents, survey)
+        survey.read_ahead(label for name in ontology.live for label in ontology.labels(name))
+        kinds = {kind.name: kind for kind in map(ontology.kind, ontology.live)}
         relations = sorted(set(ontology.relations()))
     except ValueError as error:  # an RDF list that runs in a circle
         raise DefinitionError(f"{path}: {error}.") from None
-    outline = Outline(kinds, [Relation(*each) for each in relations], parents).among(kinds.values())
+    outline = Outline(kinds, [Relation(*each) for each in relations], ontology.hierarchy()).among(kinds.values())
     absent = [name for name, kind in kinds.items() if kind.labels[0] not in survey.labels]
     absent += sorted({relation.type for relation in outline.relations}.difference(survey.types))
     if absent:
@@ -61,57 +69,81 @@ def outline_of(path: Path, survey: Survey, notes: list[str]) -> Outline:
 
 
 class _Ontology:
+    """Within it a class goes by the end of its IRI. What it gives out has readable names."""
+
     def __init__(self, graph: Graph, parents: Hierarchy, survey: Survey) -> None:
         self._graph, self._parents, self._survey = graph, parents, survey
-        self._label, self._type = _Spelling(survey.labels), _Spelling(survey.types)
+        self._terms: dict[str, list[Node]] = defaultdict(list)
         self._children: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for child, names in parents.items():
-            for parent in names:
-                self._children[parent] += (child,)
+        for term in classes_in(graph):  # also the deprecated ones, whose nodes still belong to their parents
+            self._terms[local_name(term)].append(term)
+            for parent in parents_of(graph, term):
+                self._children[local_name(parent)] += (local_name(term),)
+        self._retired = {name for name, terms in self._terms.items() if all(is_deprecated(graph, t) for t in terms)}
+        self.live = [name for name in parents if name not in self._retired]
         self._keys = {local_name(owner): list(graph.items(keys)) for owner, keys in graph.subject_objects(OWL.hasKey)}
         self.labels = cache(self._labels_of)
-        self._uses = sorted(set(self._declared_uses()), key=str)
+        self._uses = sorted({use for use in self._declared_uses() if not is_deprecated(graph, use[1])}, key=str)
+        self._classes = TermNames(graph, classes_in(graph), are_classes=True)
+        self._properties = TermNames(graph, {term for _, term, _ in self._uses}, are_classes=False)
+        self._label_spelling, self._type_spelling = Spelling(survey.labels), Spelling(survey.types)
         self._attributes: dict[str | None, list[tuple[Node, Node | None]]] = defaultdict(list)
         for owner, term, value in self._uses:
             if not self._is_link(term, value):
                 self._attributes[owner].append((term, value))
 
-    def kind(self, name: str, description: str) -> NodeClass:
+    def hierarchy(self) -> dict[str, tuple[str, ...]]:
+        readable = self._classes.readable
+        return {readable(name): tuple(map(readable, parents)) for name, parents in self._parents.items()}
+
+    def kind(self, name: str) -> NodeClass:
         line = lineage([name], self._parents)
         held = {key for label in self.labels(name) for node in self._survey.nodes(label) for key in node}
-        spelt = _Spelling(held)
+        spelling = Spelling(held)
+
+        def spelt(term: Node) -> str:
+            return self._properties.stored(local_name(term), spelling)
+
         # A property that names no class belongs to those whose nodes have it.
-        attributes = [each for each in self._attributes[None] if spelt(local_name(each[0])) in held]
+        attributes = [each for each in self._attributes[None] if spelt(each[0]) in held]
         attributes += [each for owner in reversed(line) for each in self._attributes[owner]]
         properties = {
-            spelt(local_name(term)): Property(
-                spelt(local_name(term)), self._type_of(value), self._comment(term), self._choices(value)
+            spelt(term): Property(
+                spelt(term), self._type_of(value), self._description(term, spelt(term)), self._choices(value)
             )
             for term, value in attributes
         }
         unique = [self._keys[owner][0] for owner in line if len(self._keys.get(owner, ())) == 1]
         unique += [term for term, _ in attributes if (term, RDF.type, OWL.InverseFunctionalProperty) in self._graph]
-        key = spelt(local_name(unique[0])) if unique else None
-        return NodeClass(name, self.labels(name), description, tuple(line[1:]), properties, key)
+        key = next((spelt(term) for term in unique if not is_deprecated(self._graph, term)), None)
+        readable, *ancestors = map(self._classes.readable, line)
+        description = max((self._description(term, readable) for term in self._terms[name]), key=bool, default="")
+        return NodeClass(readable, self.labels(name), description, tuple(ancestors), properties, key)
 
     def relations(self) -> Iterator[tuple[str, str, str, str]]:
         """A class's tools match its subclasses too, so a relationship is not repeated for each of them."""
+        readable = self._classes.readable
+        class_of = {self._label(each): each for each in self._parents}
         for owner, term, value in self._uses:
-            name = self._type(local_name(term))
+            name = self._type(term)
             if not self._is_link(term, value) or (name not in self._survey.types and self._is_stored_inverted(term)):
                 continue
             target = local_name(value) if value is not None and value != OWL.Thing else None
-            if owner and target:
-                yield name, owner, target, self._comment(term)
-                continue
-            class_of = {self._label(each): each for each in self._parents}
-            for start, end in self._survey.ends(name):
-                yield name, owner or class_of.get(start, start), target or class_of.get(end, end), self._comment(term)
+            for start, end in [(owner, target)] if owner and target else self._survey.ends(name):
+                ends = owner or class_of.get(start, start), target or class_of.get(end, end)
+                yield name, readable(ends[0]), readable(ends[1]), self._description(term, name)
+
+    def _label(self, name: str) -> str:
+        return self._classes.stored(name, self._label_spelling)
+
+    def _type(self, term: Node) -> str:
+        return self._properties.stored(local_name(term), self._type_spelling)
 
     def _labels_of(self, name: str) -> tuple[str, ...]:
         """Its own and its subclasses', as far as the data has any of them."""
-        labels = list(dict.fromkeys(map(self._label, lineage([name], self._children))))
-        return tuple([label for label in labels if label in self._survey.labels] or labels)
+        family = lineage([name], self._children)
+        held = [label for label in map(self._label, family) if label in self._survey.labels]
+        return tuple(dict.fromkeys(held or (self._label(each) for each in family if each not in self._retired)))
 
     def _declared_uses(self) -> Iterator[tuple[str | None, Node, Node | None]]:
         """A class, one of its properties, and that property's range. Either end may be unknown."""
@@ -142,12 +174,12 @@ class _Ontology:
         return [each for term, union in unions.items() for each in (self._graph.items(union) if union else [term])]
 
     def _is_link(self, term: Node, value: Node | None) -> bool:
-        is_class = value is not None and local_name(value) in self._parents and local_name(value) not in _TYPE_OF
+        is_class = value is not None and local_name(value) in self._terms and local_name(value) not in _TYPE_OF
         return is_class or (term, RDF.type, OWL.ObjectProperty) in self._graph
 
     def _is_stored_inverted(self, term: Node) -> bool:
         inverses = [*self._graph.objects(term, OWL.inverseOf), *self._graph.subjects(OWL.inverseOf, term)]
-        return any(self._type(local_name(each)) in self._survey.types for each in inverses)
+        return any(self._type(each) in self._survey.types for each in inverses)
 
     def _type_of(self, value: Node | None) -> str:
         if value is None or self._choices(value):
@@ -159,21 +191,11 @@ class _Ontology:
         choices = [each.toPython() for each in self._graph.items(listed) if isinstance(each, Literal)] if listed else []
         return tuple(map(str, choices)) if all(isinstance(each, str) for each in choices) else ()
 
-    def _comment(self, term: Node) -> str:
-        texts = [each for each in self._graph.objects(term, RDFS.comment) if isinstance(each, Literal)]
-        return str(min(texts, key=lambda text: (not (text.language or "en").startswith("en"), str(text)), default=""))
+    def _description(self, term: Node, shown_as: str) -> str:
+        """With its label, unless the name under which it is shown comes from that."""
+        is_shown_by_iri = folded(shown_as) == folded(local_name(term))
+        return (description_of if is_shown_by_iri else definition_of)(self._graph, term)
 
 
 def _or_unknown(ends: Sequence[T]) -> Sequence[T | None]:
     return ends or [None]
-
-
-class _Spelling:
-    """The data's spelling of a name: `HAS_STYLE` for `hasStyle`. A name that it lacks stays as it is."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._names = set(names)
-        self._by_letters = {folded(name): name for name in sorted(self._names)}
-
-    def __call__(self, name: str) -> str:
-        return name if name in self._names else self._by_letters.get(folded(name), name)

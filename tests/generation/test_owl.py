@@ -79,3 +79,49 @@ def test_a_file_that_is_no_ontology(embedded, tmp_path, out, name, text, problem
         (tmp_path / name).write_text(text)
     with pytest.raises(DefinitionError, match=problem):
         embedded.generate(out, ontology=tmp_path / name)
+
+
+GARDEN = """
+@prefix obo: <http://purl.obolibrary.org/obo/> .
+:G_01 a owl:Class ; rdfs:label "orchard"@en, "Obstgarten"@de ; obo:IAO_0000115 "Land with fruit trees." ;
+    rdfs:comment "Ask Ann about this term." .
+:G_02 a owl:Class ; rdfs:label "bee hive" .
+:G_03 a owl:Class ; rdfs:label "skep" ; rdfs:subClassOf :G_02 ; owl:deprecated true .
+:G_04 a owl:Class ; rdfs:label "plot" .
+:G_05 a owl:Class ; rdfs:label "plot" .
+:G_10 a owl:ObjectProperty ; rdfs:label "pollinates" ; rdfs:domain :G_02 ; rdfs:range :G_01 .
+:G_11 a owl:ObjectProperty ; rdfs:label "robs" ; rdfs:domain :G_02 ; rdfs:range :G_02 ; owl:deprecated true .
+:G_20 a owl:DatatypeProperty ; rdfs:label "name" ; rdfs:domain :G_01, :G_02 ; rdfs:range xsd:string .
+"""
+
+
+@pytest.fixture
+def garden(tmp_path):
+    (path := tmp_path / "garden.ttl").write_text(PREFIXES + GARDEN)
+    return path
+
+
+def test_numbered_terms_are_named_by_their_labels(embedded, garden, out):
+    embedded.query("CREATE (:BeeHive {name: 'Hum'})-[:POLLINATES]->(:Orchard {name: 'Pear'}), (:Skep {name: 'Old'})")
+    report = embedded.generate(out, ontology=garden)
+    embedded.load(out)
+    assert column(embedded, "orchards_that_bee_hive_pollinates", "name", name="Hum") == ["Pear"]
+    assert embedded.tool("search_orchards").description.count("Land with fruit trees.") == 1
+    assert {"count_plot_g_04", "count_plot_g_05"} <= set(report.tools)
+    assert not any("skep" in name or "rob" in name for name in report.tools)
+    assert column(embedded, "count_bee_hives", "total") == [2]
+
+
+def test_data_may_use_the_numbers(embedded, garden, out):
+    embedded.query("CREATE (:G_02 {G_20: 'Hum'})-[:G_10]->(:G_01 {G_20: 'Pear'})")
+    embedded.generate(out, ontology=garden)
+    embedded.load(out)
+    assert column(embedded, "search_orchards", "G_20", text="pear") == ["Pear"]
+    (best,) = embedded.search("the orchards that this hive pollinates", k=1)
+    assert "[:G_10]" in embedded.tool(best.name).cypher_query
+
+
+def test_a_loaded_class_keeps_its_number_and_is_described_by_its_label(embedded, garden):
+    assert "Left out as deprecated: G_03." in embedded.load(garden).notes[0]
+    described = {name: text for (_, name), text in embedded.catalog.descriptions.items()}
+    assert described == {"G_01": "orchard: Land with fruit trees.", "G_02": "bee hive", "G_04": "plot", "G_05": "plot"}

@@ -6,11 +6,11 @@ from functools import cached_property
 from ontology_tools.catalog.ontology import (
     ALL_OTHERS,
     ClassDefinition,
+    LinkStep,
     Measure,
     Ontology,
     PropertyRule,
     Route,
-    Step,
 )
 
 
@@ -56,6 +56,9 @@ class Sight:
             ]
         return self._governing[name]
 
+    def is_barred(self, name: str) -> bool:
+        return any(each in self.barred for each in self.governing(name))
+
     def scopes(self, name: str) -> list[ClassDefinition]:
         """The governing classes whose scope applies."""
         return [each for each in self.governing(name) if each in self.scoped]
@@ -90,7 +93,7 @@ class Sight:
             self._routes[name] = {word: route for word, route in routes if all(map(self._may_take, route))}
         return self._routes[name]
 
-    def _may_take(self, step: Step) -> bool:
+    def _may_take(self, step: LinkStep) -> bool:
         edge_class = step.link.edge_class
         if step.move == "repeatedly" and edge_class and (edge_class not in self.classes or self.scopes(edge_class)):
             return False
@@ -98,7 +101,7 @@ class Sight:
 
     def _sees(self, name: str) -> bool:
         link = self.ontology.edge_classes.get(name)
-        if any(each in self.barred for each in self.governing(name)):
+        if self.is_barred(name):
             return False
         return link is None or all(
             self.ontology.definition(end).key and self._sees(end) for end in (link.start, link.end)

@@ -30,6 +30,8 @@ from ontology_tools.errors import QueryError, did_you_mean
 from ontology_tools.syntax.statements import single_statement
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+ALIAS = re.compile(r"[A-Za-z0-9_.-]{1,128}")
+"""No model API is shown one, so it may be any name that MCP allows."""
 _SPELLINGS = {name: name for name in TYPES} | {
     "str": "string",
     "text": "string",
@@ -74,6 +76,8 @@ def tool_from_config(
 def _refuse_idle_keys(tool: Tool) -> None:
     if tool.request and tool.builtin != "ask":
         raise Fault("A `request` is for a tool with `builtin: ask`. Add that, or remove it.", "request")
+    if tool.cypher_query is None and any(parameter.plain_text for parameter in tool.declared):
+        raise Fault("`plain_text` is for a query that searches a full-text index. Remove it.", "parameters")
     if tool.builtin in DESCRIPTIONS and tool.writes:
         raise Fault(f"The builtin `{tool.builtin}` only reads. Remove `writes`.", "writes")
     if tool.builtin in DESCRIPTIONS and tool.declared and not tool.request:
@@ -103,6 +107,13 @@ def _tool_name(value: object) -> str:
     if TOOL_NAME.fullmatch(name):
         return name
     raise ValueError(f"must be 1 to 64 letters, digits, _ or -, which {shown(name)} is not.")
+
+
+def _alias(value: object) -> str:
+    name = read_text_value(value)
+    if ALIAS.fullmatch(name):
+        return name
+    raise ValueError(f"must be 1 to 128 letters, digits, _, - or dots, which {shown(name)} is not.")
 
 
 def _query(value: object) -> str:
@@ -234,6 +245,8 @@ def _refuse_idle_limits(parameter: Parameter) -> None:
         raise Fault("`pattern` applies to strings. Change the type, or remove it.", "pattern")
     if parameter.page and (parameter.type != "integer" or not parameter.minimum or parameter.minimum < 1):
         raise Fault("`page` applies to an integer with a `minimum` of at least 1. Declare it so.", "page")
+    if parameter.plain_text and (parameter.embed or kind not in ("string", "", None)):
+        raise Fault("`plain_text` applies to strings that stay text. Change the type, or remove it.", "plain_text")
     if parameter.items and parameter.type != "list":
         raise Fault("`items` applies to lists. Give it the type list, or remove it.", "items")
 
@@ -289,6 +302,7 @@ PARAMETER_KEYS: dict[str, Reader] = {
     "embed": read_flag,
     "match": read_name,
     "page": read_flag,
+    "plain_text": read_flag,
 }
 TEST_KEYS: dict[str, Reader] = {
     "arguments": _mapping,
@@ -314,7 +328,7 @@ TOOL_KEYS: dict[str, Reader] = {
     "timeout": _at_least(0.001, _number),
     "max_rows": _at_least(1, _integer),
     "cache_ttl": _at_least(0, _number),
-    "aliases": _tool_names,
+    "aliases": lambda value: read_names(value, _alias),
     "examples": lambda value: tuple(map(read_trimmed, read_items(value))),
     "tests": _tests,
     **{key: _tool_names if key in TOOL_LINKS else read_names for key in LINKS},

@@ -11,7 +11,7 @@ import neo4j
 from ontology_tools.backends.neo4j import batches, statements, wire
 from ontology_tools.backends.neo4j.connecting import Address
 from ontology_tools.backends.neo4j.contact import Contact
-from ontology_tools.backends.neo4j.failures import DRIVER_FAILURES, translated
+from ontology_tools.backends.neo4j.failures import DRIVER_FAILURES, resolving, translated
 from ontology_tools.backends.neo4j.statements import CutShort, Sessions
 from ontology_tools.backends.protocol import (
     UNBOUNDED,
@@ -141,9 +141,9 @@ class Neo4jBackend:
                     begun.close()
 
     def scan(self, selection: Selection) -> Subgraph:
-        def fetch(query: str) -> list[Any]:
+        def fetch(query: str, parameters: dict[str, Any]) -> list[Any]:
             with self._session(neo4j.READ_ACCESS) as session:
-                return session.run(query).values()
+                return session.run(query, parameters).values()
 
         return self._patiently(lambda: batches.scan(fetch, selection))
 
@@ -219,7 +219,8 @@ class Neo4jBackend:
     def _translating(self, bounds: Bounds = UNBOUNDED, *, committing: bool = False) -> Iterator[None]:
         """Also keeps `_contact` up to date."""
         try:
-            yield
+            with resolving():
+                yield
         except DRIVER_FAILURES as failure:
             error = translated(failure, self.location, bounds, committing=committing)
             if bounds.cancellation and bounds.cancellation.requested:
@@ -240,7 +241,7 @@ class _Transaction:
         return finish(statements.write(self._begun.run, query, parameters or {}, bounds))
 
     def scan(self, selection: Selection) -> Subgraph:
-        return batches.scan(lambda query: self._begun.run(query).values(), selection)
+        return batches.scan(lambda query, parameters: self._begun.run(query, parameters).values(), selection)
 
     def apply(self, changes: Changes) -> dict[str, str]:
         return batches.apply(self, changes)

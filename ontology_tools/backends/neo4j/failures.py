@@ -1,5 +1,10 @@
 """The driver's errors as ours."""
 
+import re
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from neo4j import exceptions
 
 from ontology_tools.backends.protocol import Bounds
@@ -9,6 +14,7 @@ from ontology_tools.errors import (
     OntologyToolsError,
     QueryError,
     QueryTimeoutError,
+    SearchSyntaxError,
     UnconfirmedWriteError,
     UnreachableError,
 )
@@ -27,6 +33,19 @@ _ROLLING_BACK = (
     "Terminated",
     "TimedOut",
 )
+_LUCENE = re.compile(r"lucene\.|IllegalArgumentException")
+"""The second is for what it takes for a /regular expression/."""
+
+
+@contextmanager
+def resolving() -> Iterator[None]:
+    """For a host name that does not resolve, the 5.x driver raises a ValueError. This raises what 6.x does."""
+    try:
+        yield
+    except ValueError as error:
+        if isinstance(error.__cause__, socket.gaierror):
+            raise exceptions.ServiceUnavailable(str(error)) from error
+        raise
 
 
 def translated(failure: DriverFailure, location: str, bounds: Bounds, *, committing: bool) -> OntologyToolsError:
@@ -72,6 +91,8 @@ def _refusal(failure: exceptions.Neo4jError, location: str, bounds: Bounds) -> O
             "or give it more. For a folder, that is: ontology-tools engine neo4j --memory-limit MB",
             reason=code,
         )
+    if code.endswith("ProcedureCallFailed") and "`db.index.fulltext.query" in message and _LUCENE.search(message):
+        return SearchSyntaxError(message, reason=code)
     return QueryError(message, reason=code, may_retry=failure.is_retryable())
 
 

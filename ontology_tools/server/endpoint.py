@@ -57,7 +57,6 @@ class _Incoming(NamedTuple):
 class Endpoint:
     def __init__(self, server: ToolServer) -> None:
         self._server = server
-        self._envelope = {"resultType": "complete", "_meta": {types.SERVER_INFO_META_KEY: server.server_info_stamp}}
         self._cancellable: dict[tuple[SessionKey, str | int], asyncio.Task[Json]] = {}
         self._ended: OrderedDict[int, None] = OrderedDict()
 
@@ -115,11 +114,15 @@ class Endpoint:
     async def _answer_call(self, incoming: _Incoming, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             result = await self._call(incoming, receive)
-            outcome = {"result": result if incoming.is_older else result | self._envelope}
+            outcome = {"result": result if incoming.is_older else self._in_envelope(result)}
         except asyncio.CancelledError:  # by the client, or by a server that has waited long enough to stop
             outcome = {"error": {"code": REQUEST_CANCELLED, "message": "Request cancelled"}}
         reply = {"jsonrpc": "2.0", "id": incoming.message["id"], **outcome}
         await Response(to_json(reply), media_type="application/json")(scope, receive, send)
+
+    def _in_envelope(self, result: Json) -> Json:
+        stamp = {types.SERVER_INFO_META_KEY: self._server.server_info_stamp}
+        return result | {"resultType": "complete", "_meta": result.get("_meta", {}) | stamp}
 
     async def _call(self, incoming: _Incoming, receive: Receive) -> Json:
         """A client that hangs up cancels its call, in any revision: we keep no answer for it to come back to."""

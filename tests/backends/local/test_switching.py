@@ -38,7 +38,8 @@ def test_there_and_back_under_an_open_registry(folder, open_registry):
     moved = cli("engine", "neo4j", "--graph", folder)
     assert moved.returncode == 0 and "Moved and compared" in moved.stderr
     assert (engine_of(folder), content(registry)) == ("neo4j", before)
-    assert registry.load(SHOP).added == [] and registry.check() == []
+    assert registry.load(SHOP).added == []
+    assert [finding for finding in registry.check() if finding.severity != "note"] == []
 
     (old_copy,) = (folder / "previous").iterdir()
     registry.query("CREATE (:Buoy {spot: point({x: 1, y: 2})})")

@@ -1,6 +1,7 @@
 """The docs run, and leave nothing out."""
 
 import inspect
+import json
 import os
 import re
 import subprocess
@@ -13,9 +14,10 @@ from typer.main import get_command
 import ontology_tools
 from ontology_tools import ToolRegistry
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TEST_KEYS, TOOL_KEYS
+from ontology_tools.catalog.ontology_config import CLASS_KEYS, LINK_KEYS
 from ontology_tools.cli import app
 from ontology_tools.formats import FORMATS
-from tests.support.tools import ART, ROOT
+from tests.support.tools import ART, ROOT, SHOP
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES[1:])
@@ -52,6 +54,23 @@ def test_the_python_page(tmp_path):
     assert [run(*example, tmp_path) for example in examples] == ["", ""]
 
 
+@pytest.mark.parametrize("page", ["docs/ontology.md", "docs/usage.md"])
+def test_the_commands_of_a_page(page, tmp_path):
+    run("sh", "ontology-tools init shop && ontology-tools load cypher/shop/setup/data.cypher", tmp_path)
+    assert run(*blocks(page, "sh")[0], tmp_path)
+
+
+def test_the_ontology_page_is_enough_for_the_requests_of_the_ask_page(open_registry, tmp_path):
+    for name in ("ontology", "ask"):
+        ((_, text),) = blocks(f"docs/{name}.md", "yaml")
+        (tmp_path / f"{name}.yaml").write_text(text)
+    registry = open_registry()
+    registry.load(SHOP / "setup/data.cypher", tmp_path)
+    ((_, requests),) = blocks("docs/ask.md", "json")
+    assert all(registry.run("ask", json.loads(line)).rows for line in requests.splitlines())
+    assert len(registry.run("orders_of", {"customer": "c2"}).rows) == 1
+
+
 def test_the_tools_page(registry, tmp_path):
     (_, header), (_, listed), (_, by_hand) = blocks("docs/tools.md", "cypher", "yaml")
     (tmp_path / "a.cypher").write_text(header)
@@ -76,6 +95,11 @@ def test_every_file_key_and_format_is_documented():
     page = (ROOT / "docs/tools.md").read_text()
     assert [key for key in (*TOOL_KEYS, *PARAMETER_KEYS, *TEST_KEYS) if f"`{key}`" not in page] == []
     assert [suffix for suffix in FORMATS if f"`{suffix}`" not in MANUAL] == []
+
+
+def test_every_key_of_the_ontology_is_documented():
+    page = (ROOT / "docs/ontology.md").read_text()
+    assert [key for key in (*CLASS_KEYS, *LINK_KEYS) if f"`{key}`" not in page] == []
 
 
 def test_every_public_name_is_documented():

@@ -117,9 +117,9 @@ def calls_a_second(server, tools, clients, seconds):
     return asyncio.run(together())
 
 
-def rates_in_turn(*contenders, clients, seconds=ROUND_SECONDS):
-    rounds = [[calls_a_second(*each, clients, seconds) for each in contenders] for _ in range(ROUNDS)]
-    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+def rates_in_turn(*contenders, clients, rounds=ROUNDS, seconds=ROUND_SECONDS):
+    rates = [[calls_a_second(*each, clients, seconds) for each in contenders] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*rates, strict=True)]
 
 
 def megabytes_after_listing(server):

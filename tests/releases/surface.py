@@ -12,8 +12,10 @@ from typer.main import get_command
 
 import ontology_tools
 from ontology_tools import ToolRegistry, errors
+from ontology_tools.asking.functions import AGGREGATES, FUNCTIONS
 from ontology_tools.backends import protocol, values
 from ontology_tools.catalog.definition import PARAMETER_KEYS, TEST_KEYS, TOOL_KEYS
+from ontology_tools.catalog.ontology_config import CLASS_KEYS, LINK_KEYS
 from ontology_tools.cli import app
 from ontology_tools.formats import FORMATS
 from ontology_tools.server import create_app
@@ -57,7 +59,7 @@ def is_callable(thing):
 
 def returned_records():
     """One of each record that the registry gives out. The modules that define them are not public."""
-    with ToolRegistry() as registry, tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ToolRegistry(record=Path(folder, "calls.db")) as registry:
         table = Path(folder, "peaks.csv")
         table.write_text("name\nSnowdon\n")
         yield registry.import_csv(table, label="Peak", key="name")
@@ -71,6 +73,8 @@ def returned_records():
         yield registry.plan("Height", have=["Name"]).steps[0]
         yield registry.infer()
         yield registry.analyze()
+        yield registry.usage()
+        yield ontology_tools.diff(registry, registry)
 
 
 def members_of(kind):
@@ -119,6 +123,7 @@ def command_options():
 
 def file_keys():
     tables = {"tool keys": TOOL_KEYS, "parameter keys": PARAMETER_KEYS, "test keys": TEST_KEYS, "suffixes": FORMATS}
+    tables |= {"class keys": CLASS_KEYS, "link keys": LINK_KEYS, "functions of ask": FUNCTIONS | AGGREGATES}
     return {name: sorted(table) for name, table in tables.items()}
 
 

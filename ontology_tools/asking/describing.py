@@ -43,6 +43,7 @@ def _overview(data: VisibleData, name: str) -> Row:
 
     def linked(word: str, route: Route) -> str:
         said = route[0].link.description if route[0].forward and word == route[0].link.name else ""
+        said = _meaning(route) if route[0].move == "repeatedly" else said
         return f"{word} -> {route[-1].target}" + (f" ({said})" if said else "")
 
     measures = [f"{word} = {_measure(data, name, word)}" for word in _measures(data, name)]

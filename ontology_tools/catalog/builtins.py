@@ -22,7 +22,7 @@ DESCRIPTIONS = {
     ),
     "find": (
         "Look up things by a name that is partial or misspelt. Gives each one's class, key and title, the best first. "
-        "You need not call it before `ask`, which matches names by itself."
+        "You need not call it before `ask`, which forgives case and accents, and lists the nearest names for a typo."
     ),
     "ask": """\
 Answer a question from the data: lookups, lists, totals, rankings, trends, "who never". `describe` gives the names.

@@ -57,10 +57,10 @@ class ToolView:
     ) -> "ToolView":
         """This view for a caller with these roles and this context, or for calls that come through a server."""
         caller = replace(self._caller, front_end=front_end or self._caller.front_end)
-        if roles is not None:
+        if roles is not None or context is not None:
             if caller.roles is not None:
-                raise BackendError("Only the owner's view can be given roles. Start from the registry.")
-            caller = replace(caller, roles=frozenset(as_names(roles)), context=dict(context or {}))
+                raise BackendError("Only the owner's view can be given roles or a context. Start from the registry.")
+            caller = replace(caller, roles=frozenset(as_names(roles or ())), context=dict(context or {}))
         return self._as(caller)
 
     def in_domain(self, domain: str) -> "ToolView":

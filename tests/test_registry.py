@@ -33,3 +33,8 @@ def test_other_names_for_the_graph(embedded_graph):
         ToolRegistry(embedded_graph, db=embedded_graph)
     with pytest.raises(BackendError, match="not a graph"):
         ToolRegistry(42)
+
+
+def test_a_view_that_is_given_only_a_context_is_not_the_owners(open_registry):
+    caller = open_registry().narrowed(context={"sub": "c2"}).caller
+    assert (caller.roles, caller.context) == (frozenset(), {"sub": "c2"})

@@ -188,4 +188,3 @@ _OF_ANY_FILE: dict[str, Reader] = {"key": _columns, "types": _types, "rename": _
 _NODE_KEYS = {"label": read_text_value, "links": _links, "prune_links": read_flag, **_OF_ANY_FILE}
 _RELATIONSHIP_KEYS = {"type": read_text_value, "from": _end, "to": _end, **_OF_ANY_FILE}
 _FIELDS = {"label": "name", "type": "name", "from": "start", "to": "end"}
-KEYS = {*_NODE_KEYS, *_RELATIONSHIP_KEYS}

@@ -28,7 +28,6 @@ from ontology_tools.store.reading import UNNAMED
 from ontology_tools.store.references import dependents
 from ontology_tools.store.single_tool import Opened, editable, open_node, open_stored, removal, rewriting
 from ontology_tools.store.stored import StoredCatalog, name_of
-from ontology_tools.store.writing import roles_in_hierarchies
 
 _ENDS_SHOWN = 3
 _IMPLYING_A_TYPE = ("default", "enum", "minimum", "maximum", "pattern")
@@ -96,7 +95,7 @@ class Authoring:
     def roles(self) -> set[str]:
         """Those that a tool, a file or a hand-written hierarchy names."""
         stored = self._store.live.stored()
-        nodes = [*stored.labelled("Role"), *roles_in_hierarchies(stored).values()]
+        nodes = [*stored.labelled("Role"), *stored.roles_in_hierarchies().values()]
         also_as_properties = [role for tool in self._store.catalog.tools.values() for role in tool.roles]
         return {*map(name_of, nodes), *also_as_properties} - {""}
 

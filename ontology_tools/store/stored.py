@@ -103,11 +103,21 @@ class StoredCatalog:
             child, parent = self.scanned.nodes[edge.start], self.scanned.nodes[edge.end]
             yield "Class" if "Class" in child.labels else "Role", name_of(child), name_of(parent), edge
 
+    def roles_in_hierarchies(self) -> dict[str, Node]:
+        """By id: the Role nodes that an IS_A edge joins, also those that no tool names yet."""
+        edges = [edge for kind, _, _, edge in self.parentage() if kind == "Role"]
+        return {key: self.scanned.nodes[key] for edge in edges for key in (edge.start, edge.end)}
+
     def content(self) -> Subgraph:
         """All that a write tool must leave as it is."""
+        # A hierarchy of roles is data until a tool names one of them, and from then on it grants access.
+        roles = {
+            key: Node(key, node.labels, {"name": name_of(node)}) for key, node in self.roles_in_hierarchies().items()
+        }
+        nodes = roles | self.members
         edges = [each.edge for key, attached in self.attachments.items() if key in self.members for each in attached]
-        edges += [edge for edge in (*self.parent_edges, *self.link_edges) if edge.start in self.members]
-        return Subgraph(self.members, {edge.id: edge for edge in edges})
+        edges += [edge for edge in (*self.parent_edges, *self.link_edges) if edge.start in nodes]
+        return Subgraph(nodes, {edge.id: edge for edge in edges})
 
     def _is_seed(self, node: Node) -> bool:
         if v.OWNED in node.properties and not v.LABELS.isdisjoint(node.labels):

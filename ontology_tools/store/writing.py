@@ -57,15 +57,9 @@ def has_drifted(stored: StoredCatalog, node: Node) -> bool:
     return v.ORIGIN in node.properties and form_in_graph(stored, node).digest != node.properties.get(v.HASH)
 
 
-def roles_in_hierarchies(stored: StoredCatalog) -> dict[str, Node]:
-    """By id: the Role nodes that an IS_A edge joins, also those that no tool names yet."""
-    edges = [edge for kind, _, _, edge in stored.parentage() if kind == "Role"]
-    return {key: stored.scanned.nodes[key] for edge in edges for key in (edge.start, edge.end)}
-
-
 def _linkable(stored: StoredCatalog, also_linkable: Iterable[Node]) -> dict[tuple[str, str], str]:
     """By label and name: the id of the node that an edge to that name goes to."""
-    roles = roles_in_hierarchies(stored)
+    roles = stored.roles_in_hierarchies()
 
     def preference(node: Node) -> tuple[bool, bool, bool]:
         """A real tool beats its stand-in, a node with a meaning beats a bare name, and the catalog beats data."""

@@ -24,7 +24,8 @@ def tool_for(path: Path, question: str, catalog: Catalog) -> Config:
     config: Config = json.loads(found[1])
     called = catalog.tools.get(catalog.aliases.get(found[0], found[0]))
     now = access_of(called, catalog) if called else {"restricted": bool(catalog.tools)}
-    return {"description": _description(config)} | config | _stricter(config, now)
+    deed = {key: value for key, value in config.items() if key not in ("roles", "restricted")}
+    return {"description": _description(config)} | deed | _stricter(config, now)
 
 
 def _stricter(then: Config, now: Config) -> Config:
@@ -32,8 +33,6 @@ def _stricter(then: Config, now: Config) -> Config:
     if not closed:
         return {}
     roles = [role for role in closed[0].get("roles", ()) if role in closed[-1].get("roles", ())]
-    if not roles:
-        then.pop("roles", None)
     return {"roles": roles} if roles else {"restricted": True}
 
 

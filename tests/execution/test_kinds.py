@@ -19,16 +19,20 @@ def with_count(monkeypatch):
 
 def test_it_is_stored_offered_guarded_validated_and_run(with_count, graph, open_registry, tmp_path):
     author = open_registry(graph)
-    author.query("CREATE (:Lamp), (:Lamp)")
+    author.query("CREATE (:Lamp {id: 1, shop: 'a'}), (:Lamp {id: 2, shop: 'a'}), (:Lamp {id: 3, shop: 'b'})")
+    (tmp_path / "ontology.yaml").write_text(
+        "classes: {Lamp: {key: id, properties: [shop], scope: {path: shop, bind: shop}}}"
+    )
+    author.load(tmp_path / "ontology.yaml")
     define(author, COUNT)
     author.export(tmp_path / "exported")
 
     registry = open_registry(graph)
-    clerk = registry.for_caller(["clerk"])
+    clerk = registry.for_caller(["clerk"], {"shop": "a"})
     assert registry.check() == [] and registry.for_caller().offered() == []
-    assert clerk.input_schema("count")["required"] == ["label"]
-    assert clerk.run("count", {"label": "Lamp"}).rows == [{"nodes": 2}]
-    with pytest.raises(ToolCallError, match="'label' is required"):
+    assert clerk.input_schema("count")["required"] == ["class"]
+    assert clerk.run("count", {"class": "Lamp"}).rows == [{"nodes": 2}]
+    with pytest.raises(ToolCallError, match="'class' is required"):
         clerk.run("count")
     elsewhere = open_registry()
     elsewhere.load(tmp_path / "exported")

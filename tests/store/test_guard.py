@@ -30,6 +30,7 @@ def refused(registry, query, arguments):
         ("MATCH (t {name: 'secret'}) CREATE (:Role {name: $role})-[:CAN_USE]->(t)", {"role": "guest"}),
         ("CREATE (:Role {name: $role})-[:CAN_USE]->(:Tool {name: 'secret'})", {"role": "guest"}),
         ("MATCH (a {name: 'admin'}) CREATE (:Role {name: $role})-[:IS_A]->(a)", {"role": "guest"}),
+        ("CREATE (:Role {name: $role})-[:IS_A]->(:Role {name: 'named tomorrow'})", {"role": "guest"}),
         ("MATCH ()-[r]->() DELETE r", {}),
         ("MATCH (n) WHERE n.ot_number = 1 SET n.ot_number = 99", {}),
     ],
@@ -49,6 +50,13 @@ def test_the_same_tool_may_write_data_even_under_our_labels(graph, open_registry
     define(registry, SECRET, {"name": "w", "cypher_query": UPDATE, "writes": True})
     registry.run("w", {"name": "hammer", "props": {"weight": 2}})
     assert registry.query("MATCH (t:Tool {name: 'hammer'}) RETURN t.weight AS w").rows == [{"w": 2}]
+
+
+def test_a_hierarchy_of_roles_that_no_tool_names_yet_keeps_its_names(graph, open_registry):
+    registry = open_registry(graph, allow_writes=True)
+    registry.query("CREATE (:Role {name: 'chief'})-[:IS_A]->(:Role {name: 'staff'})")
+    assert refused(registry, UPDATE, {"name": "chief", "props": {"name": "guest"}})
+    assert registry.run("w", {"name": "chief", "props": {"pay": 2}}).changes["properties_set"] == 1
 
 
 def test_a_label_that_is_spelt_with_an_escape(neo4j_graph, open_registry):

@@ -133,3 +133,17 @@ def test_questions_are_grouped_by_shape_without_their_values(open_registry, reco
     registry.load(tmp_path / "freight.yaml", tmp_path / "sku.cypher")
     assert registry.run("freight", {"city": ["oslo"], "min_freight": 0}).rows == [{"round(sum(freight), 2)": 7}]
     assert registry.run("sku", {"name": "Rope", "max_price": 1}).rows == [{"p.sku": "R"}]
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "promoted"),
+    [(["a"], ["b"], []), (["a", "b"], ["b"], ["b"]), (None, ["b"], ["b"]), (["a"], None, ["a"])],
+)
+def test_a_promoted_tool_is_for_those_who_could_ask_then_and_can_now(open_registry, tmp_path, then, now, promoted):
+    registry = set_up(open_registry(record=tmp_path / "calls.db"), tmp_path)
+    define(registry, {"name": "asker", "builtin": "ask"} | ({"roles": then} if then else {}))
+    registry.run("asker", {"from": "Product", "where": ["price < 9"]})
+    define(registry, {"name": "asker", "builtin": "ask"} | ({"roles": now} if now else {}))
+    registry.promote(registry.usage().questions[0]["id"], name="cheap", out=tmp_path / "cheap.yaml")
+    registry.load(tmp_path / "cheap.yaml")
+    assert [role for role in "abc" if "cheap" in registry.for_caller([role]).catalog.tools] == promoted

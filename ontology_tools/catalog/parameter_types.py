@@ -28,6 +28,8 @@ _OF_FIRST_OPERAND = {
     **{f"{kind}()": kind for kind in TEMPORAL_TYPES},
 }
 _OF_LATER_OPERANDS = {"IN": "list", "slice": "integer", "selection": "integer", "update": "map", "overwrite": "map"}
+_OF_A_POINT = {"srid": "integer", "crs": "string"}
+"""Its other keys are coordinates."""
 _COUNTING_OPTIONS = ("SKIP", "OFFSET", "LIMIT", "IN TRANSACTIONS")
 _MAYBE_PARAMETER = re.compile(r"\$\s*+(\w*)")
 
@@ -166,6 +168,8 @@ def _demanded_at(place: _Place) -> str | None:
     assert outer is not None  # only a clause stands in nothing
     if place.op == "map" and outer.op == "duration()":
         return "integer"
+    if isinstance(place.whole, Expr) and place.op == "map" and outer.op == "point()":
+        return _OF_A_POINT.get(place.whole.value[place.position].lower(), "float")
     if place.op in _ARITHMETIC:
         return _demanded_of_operand(place, _demanded_at(outer))
     by_position = _OF_LATER_OPERANDS if place.position else _OF_FIRST_OPERAND

@@ -21,7 +21,10 @@ _HEADER_WITHIN = 50
 """Rows that are not empty."""
 _NAMES_SHOWN = 20
 _BOM = "\ufeff"
-_OTHER_ENCODING = 'Save the sheet as "CSV UTF-8", or name its encoding, as in --encoding cp1252.'
+_OTHER_ENCODING = (
+    'Save the sheet as "CSV UTF-8", or name its encoding, as in --encoding cp1252. '
+    "That holds for all files, so among others that are UTF-8, put `encoding` in this one's entry of the manifest."
+)
 _TAKEN_FOR_A_ROW = "It was taken for a row. If it is none, delete it."
 _AMOUNT = re.compile(r"-?\d{1,18}([.,]\d{1,9})?", re.ASCII)
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sum")

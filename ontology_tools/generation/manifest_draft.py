@@ -30,6 +30,8 @@ class Drafted(NamedTuple):
     links: int
     relationships: int
     doubts: int
+    unread: dict[Path, str]
+    """The files that are left out, each with its fault."""
 
 
 def write_draft(folder: Path, out: Path, settings: Mapping[str, Any], *, force: bool, max_bytes: int) -> Drafted:
@@ -44,7 +46,7 @@ def write_draft(folder: Path, out: Path, settings: Mapping[str, Any], *, force: 
     except OSError as error:
         raise DefinitionError(f"Cannot write {out}: {error.strerror}.") from None
     links = sum(len(each.sure) for each in draft.nodes)
-    return Drafted(len(draft.nodes), links, len(draft.relationships), text.count("# ? "))
+    return Drafted(len(draft.nodes), links, len(draft.relationships), text.count("# ? "), draft.unread)
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -59,15 +61,15 @@ def _files_in(folder: Path) -> list[Path]:
 class _Draft:
     def __init__(self, files: list[Path], home: Path, settings: Mapping[str, Any], max_bytes: int) -> None:
         self._home, self._settings = home, dict(settings)
-        self._unread: dict[Path, str] = {}
+        self.unread: dict[Path, str] = {}
         tables = {}
         for file in files:
             try:
                 tables[file] = read_table(file, (), max_bytes, settings.get("encoding"))
             except DefinitionError as fault:
-                self._unread[file] = str(fault)
+                self.unread[file] = str(fault)
         if not tables:
-            raise DefinitionError("\n".join(f"{file}: {problem}" for file, problem in self._unread.items()))
+            raise DefinitionError("\n".join(f"{file}: {problem}" for file, problem in self.unread.items()))
         self._doubtful_markers = self._find_markers(tables)
         exports = [
             Export(file, _label(file), table.without(self._settings.get("missing", ())))
@@ -89,7 +91,7 @@ class _Draft:
         for marker, place in self._doubtful_markers.items():
             doubt = as_comment(f"{in_one_line(marker)} stands in {place}.")
             lines.append(f"# ? {doubt} If it means no value, list it under `missing`.")
-        for file, problem in self._unread.items():
+        for file, problem in self.unread.items():
             lines.append(f"# ? {as_comment(file.name)} is left out: {as_comment(problem)}")
         for section, exports in (("nodes", self.nodes), ("relationships", self.relationships)):
             lines += ["", f"{section}:"] if exports else []

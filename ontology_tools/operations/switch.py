@@ -30,8 +30,8 @@ def switch(engines: Engines, engine: str, *, mirror: str | None = None, progress
             return None
         copy, notes = Copy({}, 0), []
         if move.source:
-            notes += _schema_notes(move.source)
             copy = _checked_copy(move.source, move.target, progress)
+            notes = _schema_notes(move.source)  # last, so that nobody drops a constraint in vain
         progress("Switching", 1, 1)
     return Switched(len(copy.node_ids), copy.edges, move.old_copy, notes)
 

@@ -33,6 +33,8 @@ SAMPLE = Schema(
         ("MATCH (m:Movie) SET m.released = m.released + $x", {"type": "integer"}),
         ("MATCH (m:Movie) SET m = $x", {"type": "map"}),
         ("MATCH (m:Movie) WHERE $x OR m.released > 1 RETURN m", {"type": "boolean"}),
+        ("RETURN point({latitude: $x, longitude: 0})", {"type": "float"}),
+        ("RETURN point({x: 1, y: 2, srid: $x})", {"type": "integer"}),
         ("RETURN date() - duration({days: $x})", {"type": "integer"}),
         ("WITH a AS a WHERE a = $x RETURN a", {"type": "string"}),
         ("MATCH (m:Movie) WHERE 1990 < $x <= m.released RETURN m", {"type": "integer"}),

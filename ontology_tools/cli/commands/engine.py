@@ -68,6 +68,11 @@ def _switch(invocation: Invocation, engines: "Engines", engine: str, mirror: str
         say(f"The old copy is in {switched.old_copy}. Delete it when you no longer want it.")
         for note in switched.notes:
             say(note, style="yellow")
+    elif switched:
+        say(
+            "The folder held no graph, so this one is empty. If you meant another, name it with --graph.",
+            style="yellow",
+        )
 
 
 def _folder(engines: "Engines", graph: str) -> tuple[dict[str, Any], str]:

@@ -101,6 +101,8 @@ def _draft(folder: Path, out: Path, settings: dict[str, Any], force: bool, max_b
 
     found = write_draft(folder, out, settings, force=force, max_bytes=max_bytes)
     say(f"Wrote {out}. Labels: {found.labels}. Links: {found.links}. Files of relationships: {found.relationships}.")
+    for file, problem in found.unread.items():
+        say(f"{file} is left out. {problem}", style="yellow")
     if found.doubts:
         say(f"Comments in it that start with ? are for you to decide: {found.doubts}.", style="yellow")
     say(f"Review it, then run: ontology-tools import {shlex.quote(str(out))}")

@@ -34,6 +34,10 @@ WRITE_CASES = {
     "properties_after_writes": [
         refused("UNWIND [1, 2] AS i MATCH (p:Q) SET p.age = p.age + i", "several rows hold the same `p`"),
         refused("UNWIND ['a', 'a'] AS w MERGE (x:X {w: w}) SET x.n = coalesce(x.n, 0) + 1", "several rows"),
+        refused("UNWIND [2, 2] AS i MERGE (x:X {i: i}) ON CREATE SET x.n = 10 SET x.k = x.n + 1", "several rows"),
+        refused("UNWIND [2, 2] AS i MERGE (x:X {i: i}) ON CREATE SET x.n = 1 CREATE (:Y {n: x.n})", "several rows"),
+        same("UNWIND [1, 2] AS i MERGE (x:X {i: i}) ON CREATE SET x.n = 10 SET x.k = x.n + 1"),
+        same("UNWIND [2, 2] AS i MERGE (x:X {i: i}) ON CREATE SET x.n = 10 RETURN x.i"),
         same("UNWIND ['a', 'b'] AS w MERGE (x:X {w: w}) SET x.n = coalesce(x.n, 0) + 1"),
         refused("MATCH (a:Q), (b:P {name: $b}) SET a.age = a.age - 1, b.age = b.age + 1", "same one", b="Bob"),
         same("MATCH (a:Q), (b:P {name: $b}) SET a.age = a.age - 1, b.age = b.age + 1", b="Ann"),

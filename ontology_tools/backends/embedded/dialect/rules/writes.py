@@ -208,7 +208,8 @@ def properties_after_writes(branch: list[Clause]) -> None:
     rows_repeat |= bool(sources) and any(clause.kind == "MERGE" for clause in branch)
     for clause in branch:
         for variable, key, value in _changes_in(clause):
-            varies = changed[key].get(variable, False) or bool(value and free_in(value))
+            is_for_some_rows = clause.kind == "MERGE" and rows_repeat  # ON CREATE and ON MATCH
+            varies = changed[key].get(variable, False) or is_for_some_rows or bool(value and free_in(value))
             alike[key, variable.origin, variable.labels] += variable not in changed[key]
             # In a long script, two of a kind raise every doubt that the others would.
             if varies or variable.origin not in WRITES or alike[key, variable.origin, variable.labels] <= 2:

@@ -62,9 +62,24 @@ class Access:
                 guards.append(Guard(f"(NOT {is_other} OR {self._scope(other, variable, symbols)})"))
             elif other not in own_scopes:  # no node is of both, and one that has just become so stays hidden
                 excluded.append(other)
-        if excluded:
-            guards.append(Guard(f"NOT {has_any(variable, self._labels(excluded))}"))
+        limiting = [*self.sight.barred, *self.sight.scoped, *(each for each, _ in self.sight.closed)]
+        meant = [label for each in dict.fromkeys(limiting) for label in self.labels_meant(each)]
+        if excluded or meant:
+            guards.append(Guard(f"NOT {has_any(variable, (*self._labels(excluded), *meant))}"))
         return guards
+
+    def labels_meant(self, definition: ClassDefinition) -> list[str]:
+        """If the data lacks a class's label: those much like it that no class has. Its rules may be meant for them."""
+        written = definition.label or definition.name
+
+        def near_misses() -> list[str]:
+            held = self.reading.remember("labels", lambda: self.reading.graph.names()[0])
+            if written in held or definition.name in self.ontology.edge_classes:
+                return []
+            unclaimed = set(held) - self.ontology.all_labels
+            return sorted(each for each in unclaimed if may_be_misspelt(written, each) and not is_catalog_label(each))
+
+        return self.reading.remember((self.ontology.digest, definition.name), near_misses)
 
     def edge_guards(self, link: LinkDefinition, start: str, edge: str, end: str, symbols: Symbols) -> list[Guard]:
         """Beyond those of its ends."""

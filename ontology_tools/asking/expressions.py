@@ -75,7 +75,7 @@ class Expressions:
         if op == "NOT":
             return negated(self.condition(args[0]))
         if op in ("IS NULL", "IS NOT NULL"):
-            return self._null_test(self.term(args[0]), is_null=op == "IS NULL")
+            return self._null_test(args[0], is_null=op == "IS NULL")
         if op == "IN":
             return self._in(*args)
         if op in _TEXT_TESTS:
@@ -204,14 +204,15 @@ class Expressions:
             argument = Computed("CASE WHEN {0} IS NOT NULL THEN {1} END", (self.this, argument), argument.kind, False)
         return functions.aggregate(name, argument, distinct)
 
-    def _null_test(self, term: Term, *, is_null: bool) -> Term:
+    def _null_test(self, expr: Expr, *, is_null: bool) -> Term:
+        term = self.term(expr)
         if isinstance(term, Constant):
             return constant((term == NULL) == is_null)
         if not is_null:
             return is_present(term)
         test = Computed("({0} IS NULL)", (term,), "boolean", is_strict=False)
-        if self.needs_the_node and isinstance(term, Read) and term.node.path:
-            return joined("AND", [is_present(term.node), test])
+        if self.needs_the_node and expr.op == "." and isinstance(term, Read | NodeAt):
+            return joined("AND", [is_present(self.term(expr.args[0])), test])
         return test
 
     def _in(self, wanted: Expr, items: Expr) -> Term:
@@ -227,8 +228,9 @@ class Expressions:
     def _text_test(self, operator: str, text: Term, part: Term) -> Term:
         if not {text.kind, part.kind} <= {"string", "null", "other"}:
             raise AskError(f"{operator} compares texts, but one side is {in_words(text)} and one {in_words(part)}.")
-        if isinstance(text, Read) and isinstance(part, Constant) and text.kind == part.kind and not part.is_exact:
-            self.matcher.mind_the_case(text, part.value)
+        read = text.args[0] if isinstance(text, Computed) and text.template == functions.TO_LOWER else text
+        if isinstance(read, Read) and isinstance(part, Constant) and read.kind == part.kind and not part.is_exact:
+            self.matcher.mind_the_case(read, part.value, is_lowered=read is not text)
         return functions.computed(f"({{0}} {operator} {{1}})", [text, part], "boolean")
 
     def _arithmetic(self, operator: str, left: Term, right: Term) -> Term:

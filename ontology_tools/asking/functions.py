@@ -52,6 +52,7 @@ class Signature(NamedTuple):
     """None for the kind of its first argument."""
 
 
+TO_LOWER = "toLower({0})"
 _QUARTER = "(toString({0}.year) + '-Q' + toString({0}.quarter))"
 _MONTH = "left(toString({0}), 7)"
 _WEEKDAY = f"CASE {{0}}.dayOfWeek {' '.join(f'WHEN {n} THEN {day!r}' for n, day in enumerate(_WEEKDAYS, 1))} END"
@@ -70,7 +71,7 @@ FUNCTIONS: dict[str, list[Signature]] = {
     "abs": [Signature("abs({0})", (NUMBERS,))],
     "floor": [Signature("floor({0})", (NUMBERS,), "float")],
     "ceil": [Signature("ceil({0})", (NUMBERS,), "float")],
-    "toLower": [Signature("toLower({0})", (_TEXT,))],
+    "toLower": [Signature(TO_LOWER, (_TEXT,))],
     "toUpper": [Signature("toUpper({0})", (_TEXT,))],
     "trim": [Signature("trim({0})", (_TEXT,))],
     "size": [Signature("size({0})", (("string", "list"),), "integer")],

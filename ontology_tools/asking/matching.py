@@ -98,13 +98,13 @@ class Matcher:
         self.notes.append(f"No {name} is called {shown(typed)}, or anything like it.{names}")
         return None
 
-    def mind_the_case(self, read: Read, part: str) -> None:
+    def mind_the_case(self, read: Read, part: str, *, is_lowered: bool) -> None:
         """For CONTAINS and its kin, which do not forgive what = does."""
         if self._data.reading.is_busy:
             return
-        missed = self._stored_texts(read.node.of_class, read.property).missed_for_its_case(part)
+        missed = self._stored_texts(read.node.of_class, read.property).missed_for_its_case(part, is_lowered=is_lowered)
         if missed:
-            advice = f"To ignore case, use toLower({read.property}) and a text in lower case."
+            advice = f"To ignore case, use toLower({read.property}) and a text in lower case, with its accents."
             self.notes.append(f"Case and accents count here, so {shown(part)} does not match {shown(missed)}. {advice}")
 
     def directory(self, name: str, only: str | None = None) -> Directory:

@@ -71,11 +71,11 @@ class NameIndex:
                 scores = {place: tier + 0.99 * closeness(place) for place in nearest} | scores
         return sorted(((score, place) for place, score in scores.items()), key=lambda each: (-each[0], each[1]))[:most]
 
-    def missed_for_its_case(self, part: str) -> str | None:
+    def missed_for_its_case(self, part: str, *, is_lowered: bool) -> str | None:
         """A text that holds this only in another case, or with other accents."""
         plain = unaccented(part)
         found = (text for text, lower in zip(self.texts, self._lowered, strict=True) if plain in lower)
-        return next((text for text in found if part not in text), None)
+        return next((text for text in found if part not in (text.lower() if is_lowered else text)), None)
 
     def _having_a_word_like(self, word: str) -> set[int]:
         alike = {word, *self._slips(word)}

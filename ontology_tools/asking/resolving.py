@@ -9,7 +9,20 @@ from ontology_tools.asking.expressions import Expressions
 from ontology_tools.asking.matching import Matcher
 from ontology_tools.asking.members import class_named
 from ontology_tools.asking.request import AskError, Request, RequestItem, within
-from ontology_tools.asking.terms import SORTABLE, Constant, NodeAt, Term, has_aggregate, operands, paths_of, prefixes
+from ontology_tools.asking.terms import (
+    SORTABLE,
+    Aggregate,
+    Computed,
+    Constant,
+    NodeAt,
+    Read,
+    Term,
+    has_aggregate,
+    operands,
+    paths_of,
+    prefixes,
+    walk,
+)
 from ontology_tools.asking.visible import VisibleData
 
 MOST_PATHS = 30
@@ -78,6 +91,10 @@ def resolve(
                 condition = replace(plain, filters_rows=True, needs_the_node=True).condition(item.expr)
             related.append(Related(item.place, condition, is_wanted))
 
+    for each in (*columns.values(), *conditions):
+        with within(each.place):
+            _refuse_value_beside_its_aggregate(each.term)
+
     filters = [each.term for each in conditions if not has_aggregate(each.term)]
     group_filters = [each for each in conditions if has_aggregate(each.term)]
     order = [_ordering(item, aliased) for item in request.order_by]
@@ -103,6 +120,20 @@ def _columns(select: list[RequestItem], expressions: Expressions) -> dict[str, P
             earlier = {name: each.term for name, each in columns.items()}
             columns[item.name] = Placed(item.place, replace(expressions, aliases=earlier).term(item.expr))
     return columns
+
+
+def _refuse_value_beside_its_aggregate(term: Term) -> None:
+    """`fee > avg(fee)` is meant as a comparison with all fees, and would compare each fee with itself."""
+    aggregated = {each.argument for each in walk(term) if isinstance(each, Aggregate)}
+    outside = [term]
+    for each in outside:
+        outside += each.args if isinstance(each, Computed) else ()
+        if isinstance(each, Read) and each in aggregated:
+            raise AskError(
+                f"`ask` cannot set one {each.property} beside an aggregate of all, as for a share of a total. Ask for "
+                "the aggregate first, and then write its value. For the largest, use `order_by` and `limit`.",
+                "what the language lacks",
+            )
 
 
 def _ordering(item: RequestItem, expressions: Expressions) -> Ordering:

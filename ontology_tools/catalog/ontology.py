@@ -149,6 +149,11 @@ class Ontology:
         family = (each for each in self.descendants(name) if each not in self.edge_classes)
         return tuple(dict.fromkeys(self.definition(each).label or each for each in family))
 
+    @cached_property
+    def all_labels(self) -> frozenset[str]:
+        known = {*self.classes, *self.parents, *(end for link in self.links for end in (link.start, link.end))}
+        return frozenset(label for name in known for label in self.labels(name))
+
     def descendants(self, name: str) -> list[str]:
         """The class itself first."""
         return lineage([name], self._children)

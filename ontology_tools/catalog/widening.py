@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ontology_tools.catalog.access import may_call, roles_named, sight_of
 from ontology_tools.catalog.definition import unused_by
-from ontology_tools.catalog.ontology import ALL_OTHERS, ClassDefinition, Ontology
+from ontology_tools.catalog.ontology import ALL_OTHERS, ClassDefinition, LinkDefinition, Ontology
 from ontology_tools.catalog.parameter import Parameter
 from ontology_tools.catalog.sight import Sight
 from ontology_tools.catalog.snapshot import Catalog
@@ -46,15 +46,18 @@ def widenings(
         for gain in dict.fromkeys(gains):
             gainers[gain].append(role)
 
-    found = [Widening(name, f"{_who(them)} can now {what}.") for (name, what), them in gainers.items()]
+    closed = set(new.sight.ontology.askable) - set(sight_of(new, _ANYONE).classes)
+    found = [Widening(name, f"{_who(them, name in closed)} can now {what}.") for (name, what), them in gainers.items()]
     for tool, (forerunner, *_) in successions:
         if tool.name in callable_by_someone and tool != forerunner:
             found += (Widening(tool.name, why) for why in _lifted(forerunner, tool))
     return sorted(found)
 
 
-def _who(roles: list[str]) -> str:
-    return "Anyone" if _ANYONE in roles else f"The role{'s' * (len(roles) > 1)} {listed(roles)}"
+def _who(roles: list[str], has_other_rules: bool) -> str:
+    if _ANYONE in roles:
+        return "Anyone whom no other rule stops" if has_other_rules else "Anyone"
+    return f"The role{'s' * (len(roles) > 1)} {listed(roles)}"
 
 
 def _successions(old: Catalog, new: Catalog) -> Iterator[tuple[Tool, list[Tool]]]:
@@ -80,6 +83,8 @@ def _lifted(old: Tool, new: Tool) -> Iterator[str]:
         yield f"It now reaches beyond the graph, with {new.effects.external}."
     if not (new.cypher_query or new.request) and (new.action != old.action or old.request):
         yield f"It can now do all that the {'endpoint' if new.endpoint else 'builtin'} '{new.action.target}' can."
+    if new.cypher_query and old.builtin in ("ask", "describe", "find"):
+        yield "It is now Cypher, which does not obey the ontology."
     for key, default in (("max_rows", DEFAULT_MAX_ROWS), ("timeout", DEFAULT_TIMEOUT)):
         before, after = (getattr(tool, key) or default for tool in (old, new))
         if after > before:
@@ -114,14 +119,19 @@ def _loosened(old: Parameter, new: Parameter) -> Iterator[str]:
 def _in_the_ontology(old: Sight, new: Sight, shares_nodes: Callable[[str], bool]) -> Gains:
     """By what is in the data, not by class, so that no new name or parent hides a gain."""
     before, after = _Rights(old), _Rights(new)
-    known, reached = (_all_parts(sight.ontology) for sight in (old, new))
+    known, reached = _all_parts(old.ontology), _all_parts(new.ontology) | _linked_parts(new.ontology)
+    of_subclasses = {label for name in old.ontology.parents for label in old.ontology.labels(name)}
     for (part, grant), name in after.grants.items():
         is_known = name in old.ontology.askable or part in known
         if is_known and (part, grant) not in before.grants and not before.covers(part, grant):
             yield name, grant
     for (part, rule), name in before.rules.items():
-        if (part, rule) not in after.rules and (part in reached or shares_nodes(part)):
+        if (part, rule) in after.rules:
+            continue
+        if part in reached:
             yield name, rule[0]
+        elif part in of_subclasses or shares_nodes(part):
+            yield part, "see such nodes under any other class that they have"
 
 
 class _Rights:
@@ -177,8 +187,14 @@ def _all_parts(ontology: Ontology) -> set[str]:
 
 def _parts(ontology: Ontology, name: str) -> list[str]:
     link = ontology.edge_classes.get(name)
-    if link is None:
-        return list(ontology.labels(name))
+    return _parts_of_link(ontology, link) if link else list(ontology.labels(name))
+
+
+def _linked_parts(ontology: Ontology) -> set[str]:
+    return {part for link in ontology.links for part in _parts_of_link(ontology, link)}
+
+
+def _parts_of_link(ontology: Ontology, link: LinkDefinition) -> list[str]:
     return [f"{start} {link.type} {end}" for start in ontology.labels(link.start) for end in ontology.labels(link.end)]
 
 

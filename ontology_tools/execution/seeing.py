@@ -48,7 +48,7 @@ def visible_data(store: CatalogStore, call: Call, cancellation: Cancellation) ->
         if call.sees_statements or not sight.is_limited:
             raise
         # The engine's own words could quote the statement, or a value that is hidden.
-        problem = "The graph could not work this out. Perhaps a property holds values of several types."
+        problem = "The graph could not work this out. Its owner will be told why, if they ask the same."
         raise QueryError(f"{problem} Try a simpler request.", reason=error.reason) from None
 
 

@@ -15,14 +15,24 @@ _SHOWN = 20
 
 def gaps(ontology: Ontology, survey: Survey) -> Iterator[Finding]:
     """A loss is a warning. A gain is a note, since nothing shows until somebody lists it."""
-    known = {*ontology.classes, *ontology.parents, *(end for link in ontology.links for end in (link.start, link.end))}
-    covered = {label for name in known for label in ontology.labels(name)}
-    for label in (label for label in survey.labels if label not in covered):
+    for label in (label for label in survey.labels if label not in ontology.all_labels):
         yield Finding(label, "note", f"The data has :{label} nodes, and the ontology has no class for them.")
     for name in ontology.askable:
         with suppress(QueryError):
             yield from _of_class(ontology, survey, name)
-    yield from _of_links(ontology, survey, covered)
+    for name in (name for name in ontology.classes if name not in ontology.askable):
+        yield from _of_keyless(ontology, survey, name)
+    yield from _of_links(ontology, survey)
+
+
+def _of_keyless(ontology: Ontology, survey: Survey, name: str) -> Iterator[Finding]:
+    definition = ontology.definition(name)
+    if definition.has_rules and set(survey.labels).isdisjoint(ontology.labels(name)):
+        label = definition.label or name
+        yield Finding(name, "warning", f"The data has no :{label} nodes.{did_you_mean(label, survey.labels)}")
+    shows = definition.measures or any(not rule.closes for rule in definition.properties)
+    if shows and set(ontology.askable).isdisjoint(ontology.descendants(name)):
+        yield Finding(name, "warning", "It cannot be asked about. Give it a `key`, which a class does not inherit.")
 
 
 def _of_class(ontology: Ontology, survey: Survey, name: str) -> Iterator[Finding]:
@@ -56,7 +66,7 @@ def _of_class(ontology: Ontology, survey: Survey, name: str) -> Iterator[Finding
             yield Finding(name, "note", f"Its data also has {listing}. List each under `properties`, or as `hidden`.")
 
 
-def _of_links(ontology: Ontology, survey: Survey, covered: set[str]) -> Iterator[Finding]:
+def _of_links(ontology: Ontology, survey: Survey) -> Iterator[Finding]:
     linked = set()
     for link in ontology.links:
         pairs = {(start, end) for start in ontology.labels(link.start) for end in ontology.labels(link.end)}
@@ -68,7 +78,7 @@ def _of_links(ontology: Ontology, survey: Survey, covered: set[str]) -> Iterator
             yield Finding(link.start, "warning", f"The data has no {link}.{hint}")
     for type in survey.types:
         for start, end in survey.ends(type):
-            if (start, type, end) not in linked and covered >= {start, end}:
+            if (start, type, end) not in linked and ontology.all_labels >= {start, end}:
                 yield Finding(
                     start, "note", f"The data has ({start})-[:{type}]->({end}), and the ontology no link for it."
                 )

@@ -25,7 +25,7 @@ from ontology_tools.formats.rdf_terms import (
     is_deprecated,
     parents_of,
 )
-from ontology_tools.generation.owl_names import Spelling, TermNames
+from ontology_tools.generation.owl_names import StoredNames, TermNames
 from ontology_tools.language.english import folded
 
 T = TypeVar("T")
@@ -86,7 +86,7 @@ class _Ontology:
         self._uses = sorted({use for use in self._declared_uses() if not is_deprecated(graph, use[1])}, key=str)
         self._classes = TermNames(graph, classes_in(graph), are_classes=True)
         self._properties = TermNames(graph, {term for _, term, _ in self._uses}, are_classes=False)
-        self._label_spelling, self._type_spelling = Spelling(survey.labels), Spelling(survey.types)
+        self._label_spelling, self._type_spelling = StoredNames(survey.labels), StoredNames(survey.types)
         self._attributes: dict[str | None, list[tuple[Node, Node | None]]] = defaultdict(list)
         for owner, term, value in self._uses:
             if not self._is_link(term, value):
@@ -99,7 +99,7 @@ class _Ontology:
     def kind(self, name: str) -> NodeClass:
         line = lineage([name], self._parents)
         held = {key for label in self.labels(name) for node in self._survey.nodes(label) for key in node}
-        spelling = Spelling(held)
+        spelling = StoredNames(held)
 
         def spelt(term: Node) -> str:
             return self._properties.stored(local_name(term), spelling)

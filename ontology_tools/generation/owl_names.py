@@ -12,7 +12,7 @@ from ontology_tools.formats.rdf_terms import is_named_by_label, label_of
 from ontology_tools.language.english import folded
 
 
-class Spelling:
+class StoredNames:
     """The names that the data has for one kind of thing, such as its labels."""
 
     def __init__(self, names: Iterable[str]) -> None:
@@ -46,7 +46,7 @@ class TermNames:
         """From the end of an IRI: itself, or `HoneyBee` if it is an id with the label "honey bee"."""
         return self._names.get(end, end)
 
-    def stored(self, end: str, spelling: Spelling) -> str:
+    def stored(self, end: str, spelling: StoredNames) -> str:
         """What the data calls it, after its IRI or else its label. If the data lacks it, its readable name."""
         return spelling.of(end) or spelling.of(self._labels.get(end, end)) or self.readable(end)
 

@@ -1,11 +1,13 @@
 """The ontology against itself, the data and the tools."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ontology_tools.asking.expressions import Expressions
 from ontology_tools.asking.grouping import plan
 from ontology_tools.asking.matching import Matcher
-from ontology_tools.asking.request import AskError, parse_request
+from ontology_tools.asking.members import class_named
+from ontology_tools.asking.request import AskError, parse_request, within
 from ontology_tools.asking.resolving import resolve
 from ontology_tools.asking.terms import NULL, NodeAt, Term
 from ontology_tools.asking.visible import VisibleData
@@ -25,7 +27,7 @@ from ontology_tools.store.ontology_nodes import stored_classes
 from ontology_tools.store.stored import origin_of
 from ontology_tools.syntax.analysis import understand
 from ontology_tools.syntax.patterns import Patterns, patterns_in
-from ontology_tools.syntax.tree import Query, Variable
+from ontology_tools.syntax.tree import Expr, Query, Variable
 
 
 def class_findings(store: CatalogStore, catalog: Catalog) -> Iterator[Finding]:
@@ -55,9 +57,13 @@ def class_findings(store: CatalogStore, catalog: Catalog) -> Iterator[Finding]:
 
 
 def closings_in_vain(store: CatalogStore, sight: Sight, names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Closed names that the data lacks, on a class whose `*` would publish the name that was meant."""
+    """Rules on a label that the data lacks. And closed names that it lacks, where `*` would publish the one meant."""
     ontology = sight.ontology
     for name in names:
+        if ontology.definition(name).has_rules:
+            for label in owners_data(store, sight, DEFAULT_TIMEOUT).access.labels_meant(ontology.definition(name)):
+                remedy = f"Mend its name or its `label` or, if that is right, give :{label} a class of its own."
+                yield name, f"Its rules reach no node, and seem meant for :{label}. {remedy}"
         closed = [rule.name for rule in ontology.definition(name).properties if rule.closes and rule.name != ALL_OTHERS]
         family = (each for member in ontology.descendants(name) for each in ontology.ancestry(member))
         if not (
@@ -105,7 +111,9 @@ def tool_findings(pipeline: Pipeline, catalog: Catalog, tool: Tool) -> Iterator[
 def _compile(tool: Tool, data: VisibleData) -> None:
     for parameter in tool.declared:
         if parameter.match:
-            match_target(data, parameter.match)
+            with within(f"the `match` of ${parameter.name}"):
+                class_named(data.sight, parameter.match.partition(".")[0])  # for its hint
+                match_target(data, parameter.match)
     if tool.request:
         request = {key: value for key, value in tool.request.items() if key not in REQUEST_COUNTS}
         unknown: dict[str, Term | list[Term]] = {parameter.name: NULL for parameter in tool.parameters}
@@ -124,16 +132,20 @@ def _exposed(pipeline: Pipeline, catalog: Catalog, tool: Tool, query: Query) -> 
     patterns = patterns_in(query.clauses)
     is_bound = any(parameter.bind for parameter in pipeline.parameters(tool))
     whole, exposed = _used_whole(query), dict[str, list[str]]()
+    ruled_out = _ruled_out(query)
+
+    def reading(name: str) -> set[Variable]:
+        labels = set(catalog.sight.ontology.labels(name))
+        return {each for each in _variables(catalog, patterns, name) if not (labels and labels <= ruled_out[each])}
+
     for role in sorted({"", *roles_named(catalog), *catalog.role_parents}):
         sight = sight_of(catalog, role)
         if not may_call(tool, sight, pipeline.policy.require_roles):
             continue
-        found = [each.name for each in sight.barred if _variables(catalog, patterns, each.name)]
-        found += [
-            f"all of {each.name}" for each in sight.scoped if not is_bound and _variables(catalog, patterns, each.name)
-        ]
+        found = [each.name for each in sight.barred if reading(each.name)]
+        found += [f"all of {each.name}" for each in sight.scoped if not is_bound and reading(each.name)]
         for each, property in sight.closed:
-            variables = _variables(catalog, patterns, each.name)
+            variables = reading(each.name)
             read = {use.key for use in patterns.properties if use.variable in variables}
             if variables & whole or any(each in sight.closers(key) and property in (key, ALL_OTHERS) for key in read):
                 found.append(f"{each.name}.{property}")
@@ -157,6 +169,19 @@ def _variables(catalog: Catalog, patterns: Patterns, name: str) -> set[Variable]
             ends += [] if hop.edge.arrow else [(hop.start, link.end), (hop.end, link.start)]
             found |= {node.variable for node, end in ends if end in family and not patterns.labels[node.variable]}
     return found
+
+
+def _ruled_out(query: Query) -> dict[Variable, set[str]]:
+    """The labels that a variable cannot have, by `WHERE NOT n:Label` in a MATCH."""
+    labels: dict[Variable, set[str]] = defaultdict(set)
+    conditions = [clause.where for clause in query.clauses if clause.kind == "MATCH" and clause.where]
+    for condition in conditions:
+        match condition:
+            case Expr("AND", parts):
+                conditions += parts
+            case Expr("NOT", [Expr(":", [Expr("variable", value=variable)], tested)]) if len(tested.names) == 1:
+                labels[variable].update(() if tested.open_ended else tested.names)
+    return labels
 
 
 def _used_whole(query: Query) -> set[Variable]:

@@ -33,9 +33,9 @@ def guarded_write(graph: Backend, query: str, values: Mapping[str, Any], bounds:
 def _attempt(graph: Backend, query: str, values: Mapping[str, Any], bounds: Bounds, *, keep: bool) -> Rows | None:
     """None if the catalog was not the same afterwards."""
     with graph.transaction(bounds) as transaction:
-        before = None if is_harmless(query, transaction) else StoredCatalog.read(transaction).content()
+        before = None if is_harmless(query, transaction) else StoredCatalog.read(transaction).guarded()
         rows = transaction.run(query, values, bounds)
-        is_clean = before is None or StoredCatalog.read(transaction).content() == before
+        is_clean = before is None or StoredCatalog.read(transaction).guarded() == before
         if not (is_clean and keep):
             transaction.rollback()
     return rows if is_clean else None

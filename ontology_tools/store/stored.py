@@ -109,12 +109,17 @@ class StoredCatalog:
         return {key: self.scanned.nodes[key] for edge in edges for key in (edge.start, edge.end)}
 
     def content(self) -> Subgraph:
-        """All that a write tool must leave as it is."""
-        # A hierarchy of roles is data until a tool names one of them, and from then on it grants access.
+        """The catalog's nodes and edges."""
+        return self._with_edges(self.members)
+
+    def guarded(self) -> Subgraph:
+        """All that a write tool must leave as it is. Any hierarchy of roles grants access once a tool names one."""
         roles = {
             key: Node(key, node.labels, {"name": name_of(node)}) for key, node in self.roles_in_hierarchies().items()
         }
-        nodes = roles | self.members
+        return self._with_edges(roles | self.members)
+
+    def _with_edges(self, nodes: dict[str, Node]) -> Subgraph:
         edges = [each.edge for key, attached in self.attachments.items() if key in self.members for each in attached]
         edges += [edge for edge in (*self.parent_edges, *self.link_edges) if edge.start in nodes]
         return Subgraph(nodes, {edge.id: edge for edge in edges})

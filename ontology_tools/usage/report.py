@@ -6,6 +6,7 @@ import re
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,7 @@ def read_usage(path: Path, catalog: Catalog, since: str | None = None) -> UsageR
             _failures(connection, start),
             _unanswered(connection, start),
             _questions(connection, start),
-            suggestions(connection, catalog, start),
+            _few_for_each_tool(suggestions(connection, catalog, start)),
             dict(connection.execute("SELECT why, calls FROM dropped")),
         )
 
@@ -74,20 +75,24 @@ def read_timeline(path: Path, since: str | None = None, tool: str | None = None)
     return [{"time": _iso(number * step)} | found.get(number, _counted(0, 0, 0, "")) for number in numbers]
 
 
-def suggestions(connection: sqlite3.Connection, catalog: Catalog, start: float = 0) -> list[Json]:
+def suggestions(connection: sqlite3.Connection, catalog: Catalog, start: float = 0) -> Iterator[Json]:
     query = (
         "SELECT led_to, request, count(*) AS times FROM searches WHERE time >= ? AND led_to NOT NULL AND request <> '' "
         "GROUP BY led_to, request HAVING NOT max(is_reviewed) ORDER BY times DESC, max(time) DESC"
     )
-    found, room = [], Counter[str]()
     for name, request, times in connection.execute(query, [start]):
         tool = catalog.live.get(catalog.aliases.get(name, name))
-        if tool and room[tool.name] < _EXAMPLES_A_TOOL and request.strip() not in tool.examples:
-            room[tool.name] += 1
-            found.append(
-                {"id": digest_of([name, request])[:8], "tool": tool.name, "request": request, "searches": times}
-            )
-    return found[:_LISTED]
+        if tool and request.strip() not in tool.examples:
+            yield {"id": digest_of([name, request])[:8], "tool": tool.name, "request": request, "searches": times}
+
+
+def _few_for_each_tool(suggested: Iterable[Json]) -> list[Json]:
+    kept, counts = [], Counter[str]()
+    for each in suggested:
+        counts[each["tool"]] += 1
+        if counts[each["tool"]] <= _EXAMPLES_A_TOOL:
+            kept.append(each)
+    return kept[:_LISTED]
 
 
 _COUNTS = "count(*), sum(rows IS 0), sum(outcome <> 'ok'), group_concat(CAST(ms * 100 AS INTEGER))"

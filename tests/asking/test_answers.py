@@ -88,6 +88,8 @@ def test_answers(firm):
         ("Employee", {"select": ["sum(all_boss.wage * all_team.wage)"]}, "no one thing to count"),
         ("Line", {"select": ["avg(revenue)"]}, "no aggregates of aggregates"),
         ("Line", {"select": ["product", "revenue / revenue"]}, "no shares of a total"),
+        ("Employee", {"select": ["this", "wage / sum(wage)"]}, "as for a share of a total"),
+        ("Employee", {"where": ["wage > avg(wage)"]}, "Ask for the aggregate first"),
         ("Line", {"select": ["rank() OVER (PARTITION BY product)"]}, "no top few of each group"),
         ("Customer", {"where": ["name LIKE 'A%'"]}, "CONTAINS"),
         ("Customer", {"where": ["city != 'Oslo'"]}, "<>"),
@@ -119,11 +121,17 @@ def test_an_error_says_what_to_change(unchanging, root, request_, problem):
         ({"where": ["city = 'Lima'"]}, 'Its values are: "Oslo", "São Paulo".'),
         ({"where": ["rep = 'Zed'"]}, 'No Employee is called "Zed"'),
         ({"where": ["name CONTAINS 'bolt'"]}, "use toLower(name)"),
+        ({"where": ["toLower(name) CONTAINS 'sud'"]}, 'does not match "Acme Süd GmbH"'),
         ({"order_by": ["city"], "limit": 1}, "The next row ties"),
     ],
 )
 def test_a_note_says_what_the_rows_do_not(unchanging, request_, note):
     assert note in unchanging.run("ask", {"from": "Customer", **request_}).text
+
+
+def test_a_missing_link_under_with_needs_the_node_that_lacks_it(firm):
+    assert asked(firm, "Employee", "first", having=["boss.boss IS NULL"]) == [("Bob",)]
+    assert asked(firm, "Employee", "first", having=["boss IS NULL"]) == [("Ann",)]
 
 
 def test_pages_and_limits(firm, graph, open_registry):

@@ -156,3 +156,24 @@ def test_a_generated_search_takes_words_as_typed_and_a_page_says_if_more_follow(
         assert [row["id"] for row in registry.run("search_employees", {"text": text}).rows] == ids
     pages = [registry.run("filter_employees", {"limit": 2, "offset": offset}) for offset in (0, 2)]
     assert [(len(page.rows), page.truncated) for page in pages] == [(2, True), (2, False)]
+
+
+def test_rules_on_a_misspelt_label_close_the_real_one(registry, tmp_path):
+    text = edited("links:", "  Dangerus: {parents: [Product], roles: [manager]}\nlinks:")
+    set_up(registry, tmp_path, text)  # no label is like it yet
+    assert any(each.tool == "Dangerus" and "no :Dangerus nodes" in each.message for each in registry.check())
+    registry.query("MATCH (p:Product {sku: 'R'}) SET p:Dangerous")
+    assert asked(registry.for_caller(), "Product", "sku") == [("L",), ("T",)]
+    assert len(asked(registry.for_caller(["manager"]), "Product", "sku")) == 3
+    with pytest.raises(DefinitionError, match="seem meant for :Dangerous"):
+        registry.load(write_ontology(tmp_path, text.replace("Dangerus", "Dangeros")))
+
+
+def test_check_minds_a_class_without_a_key_and_not_a_query_that_rules_a_closed_one_out(open_registry, tmp_path):
+    classes = "  Rare: {parents: [Product], roles: [manager]}\n  Tall: {parents: [Product], properties: [height]}\n"
+    registry = set_up(open_registry(), tmp_path, edited("links:", f"{classes}links:"))
+    query = "MATCH (p:Product|Rare) WHERE p.price > 0 {} NOT p:Rare RETURN p.sku"
+    define(registry, *({"name": word, "cypher_query": query.format(word)} for word in ("AND", "OR")))
+    findings = registry.check()
+    assert [each.tool for each in findings if "It reads Rare" in each.message] == ["OR"]
+    assert [each.tool for each in findings if "Give it a `key`" in each.message] == ["Tall"]

@@ -36,11 +36,15 @@ def widened(tmp_path, *changes):
         ((", bind: sub}, n", "}, n"), "mine: $who is no longer bound to the caller's 'sub'."),
         (("max_rows: 2", "writes: true\n    max_rows: 2"), "mine: It can now write."),
         (("    max_rows: 2\n", ""), "mine: Its `max_rows` rises from 2 to 200."),
+        (("builtin: find", "cypher_query: RETURN 1"), "find: It is now Cypher, which does not obey the ontology."),
         (("maximum: 5", "maximum: 6"), "mine: $n can be above 5."),
         ((", address: {hidden: true}", ""), "Employee: Anyone can now see its address."),
-        (("[at, freight]", "[at, freight, note]"), "Order: Anyone can now see its note."),
+        (("[at, freight]", "[at, freight, note]"), "Order: Anyone whom no other rule stops can now see its note."),
         (("except: [manager]", "except: [sales]"), "Customer: The role sales can now see it beyond their scope."),
-        (("path: rep.id", "path: rep.boss.id"), "Customer: Anyone can now see it beyond their scope."),
+        (
+            ("path: rep.id", "path: rep.boss.id"),
+            "Customer: Anyone whom no other rule stops can now see it beyond their scope.",
+        ),
     ],
 )
 def test_each_kind_of_gain_is_named(tmp_path, changes, why):
@@ -60,6 +64,18 @@ def test_each_kind_of_gain_is_named(tmp_path, changes, why):
 )
 def test_other_changes_are_no_gain(tmp_path, changes):
     assert widened(tmp_path, *changes) == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "changes", "name"),
+    [
+        ("  Vip: {parents: [Customer], roles: [manager]}\n", (), "Vip"),
+        ("  Serving: {roles: [manager]}\n", ("inverse: customers", "inverse: customers, as: Serving"), "Serving"),
+    ],
+)
+def test_removing_a_closed_class_opens_what_is_reached_without_it(tmp_path, rules, changes, name):
+    (tmp_path / "old.yaml").write_text(edited("links:", f"{rules}links:", *changes, text=TOOLS))
+    assert name in {each.name for each in diff(tmp_path / "old.yaml", write_ontology(tmp_path, TOOLS)).widened}
 
 
 ROLES = ["sales", "manager", "intern"]

@@ -45,7 +45,7 @@ async def test_roles_hold_through_search():
     async with over_stdio(*SHOP_FLAGS, "--search", "--role", "guest", "--allow-writes") as mcp:
         assert (await mcp.tools())["call_tool"].annotations.destructive_hint
         found = await mcp.rows("search_tools", request="track_order revenue restock customer products stock", k=25)
-        assert {tool["name"] for tool in found} == {"search_products", "browse_category", "check_stock"}
+        assert {tool["name"] for tool in found} == {"search_products", "browse_category", "check_stock", "ask"}
         assert await mcp.error("call_tool", name="track_order") == "There is no tool named 'track_order'."
         assert await mcp.error("track_order") == "There is no tool named 'track_order'."
         assert "track_order" not in await mcp.error("plan_tools", goal="Shipment")

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ontology_tools.backends.embedded.replies import Difference
+from ontology_tools.backends.embedded.replies import NetChange
 from ontology_tools.backends.embedded.snapshot import NODES, Snapshot, decoded
 from ontology_tools.backends.protocol import WriteCounts
 
 
-def difference_between(before: Snapshot, after: Snapshot) -> Difference:
+def net_change(before: Snapshot, after: Snapshot) -> NetChange:
     changed: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     for owner in before.owners | after.owners:
@@ -28,7 +28,7 @@ def difference_between(before: Snapshot, after: Snapshot) -> Difference:
         labels_added=labels_added,
         labels_removed=labels_removed,
     )
-    return Difference(counts, _created(before, after), removed)
+    return NetChange(counts, _created(before, after), removed)
 
 
 def _created(before: Snapshot, after: Snapshot) -> Counter[tuple[str, tuple[str, ...]]]:

@@ -24,7 +24,7 @@ def unusable_files(cause: str) -> BackendError:
     )
 
 
-class Difference(NamedTuple):
+class NetChange(NamedTuple):
     """Between the graph before a write and after it."""
 
     counts: WriteCounts
@@ -39,7 +39,7 @@ class Answer(list[dict[str, Any]]):
 
     is_cut = False
     """Rows were left out because of their size."""
-    difference: Difference | None = None
+    difference: NetChange | None = None
 
     @classmethod
     def within(cls, rows: list[dict[str, Any]], max_bytes: int | None) -> "Answer":

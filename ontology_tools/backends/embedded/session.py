@@ -69,13 +69,13 @@ class Session:
         self._stage = Stage(opened, self._copy)
 
     def write(self, query: str, parameters: Row, limit: int | None, max_bytes: int | None) -> Answer:
-        from ontology_tools.backends.embedded.counting import difference_between
+        from ontology_tools.backends.embedded.counting import net_change
 
         assert self._stage
         before = self._stage.snapshot()
         table = self._stage.write(query, parameters)
         answer = Answer.within(decode_table(table.slice(0, limit)), max_bytes)
-        answer.difference = difference_between(before, self._stage.snapshot())
+        answer.difference = net_change(before, self._stage.snapshot())
         return answer
 
     def apply(self, changes: Changes) -> dict[str, str]:

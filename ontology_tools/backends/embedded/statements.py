@@ -10,7 +10,7 @@ from typing import Any
 from ontology_tools.backends.embedded.dialect import Translated, explain_failure, translate
 from ontology_tools.backends.embedded.dialect.assignment_counts import Reached
 from ontology_tools.backends.embedded.folder import Folder
-from ontology_tools.backends.embedded.replies import Answer, Columns, Difference, EngineError
+from ontology_tools.backends.embedded.replies import Answer, Columns, EngineError, NetChange
 from ontology_tools.backends.protocol import (
     UNBOUNDED,
     Bounds,
@@ -167,7 +167,7 @@ def _rows_reaching_writes(translated: Translated, read: Execute) -> list[Reached
         return []
 
 
-def _counts(translated: Translated, reached: list[Reached], difference: Difference) -> WriteCounts:
+def _counts(translated: Translated, reached: list[Reached], difference: NetChange) -> WriteCounts:
     """Never fewer properties than differ, which is all that we know of a write whose rows we could not count."""
     assigned = translated.plan.counter.total(reached, difference) if reached else 0
     return difference.counts._replace(properties_set=max(assigned, difference.counts.properties_set))

@@ -15,7 +15,7 @@ from ontology_tools.backends.embedded.dialect.render import Text, render
 from ontology_tools.backends.embedded.dialect.rules.choices import ALIKE
 from ontology_tools.backends.embedded.dialect.rules.results import Read
 from ontology_tools.backends.embedded.dialect.rules.writes import as_reading
-from ontology_tools.backends.embedded.replies import Difference
+from ontology_tools.backends.embedded.replies import NetChange
 from ontology_tools.syntax.patterns import inline_properties
 from ontology_tools.syntax.tree import CREATES, TRUE, Clause, Expr, Item, Variable, literal
 
@@ -56,7 +56,7 @@ class AssignmentCounter:
         answers = (read(*write.question.fill(given, [])) for write in self._writes)
         return [Reached(*(row[f"c{column}"] or 0 for column in range(len(Reached._fields)))) for (row,) in answers]
 
-    def total(self, answers: list[Reached], difference: Difference) -> int:
+    def total(self, answers: list[Reached], difference: NetChange) -> int:
         total = sum(count for key, count in difference.removed.items() if key not in self._counted_when_null)
         unclaimed = difference.created.copy()
         # Every row of a CREATE made its pattern. What is left of the new things is what MERGE made.

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ontology_tools.catalog.access import roles_named
+from ontology_tools.catalog.builtins import DESCRIPTIONS
 from ontology_tools.catalog.coercion import Unquoted
 from ontology_tools.catalog.config import Fault
 from ontology_tools.catalog.definition import TOOL_KEYS, tool_from_config
@@ -94,11 +96,10 @@ class Authoring:
         return not self._store.is_apart and (is_catalog_label(name) or is_catalog_type(name))
 
     def roles(self) -> set[str]:
-        """Those that a tool, a file or a hand-written hierarchy names."""
+        """Those that a tool, the ontology, a file or a hand-written hierarchy names."""
         stored = self._store.live.stored()
         nodes = [*stored.labelled("Role"), *roles_in_hierarchies(stored).values()]
-        also_as_properties = [role for tool in self._store.catalog.tools.values() for role in tool.roles]
-        return {*map(name_of, nodes), *also_as_properties} - {""}
+        return {*map(name_of, nodes), *roles_named(self._store.catalog)} - {""}
 
     def dependents(self, name: str) -> list[str]:
         """The other tools that name this one, as of the last refresh."""
@@ -123,7 +124,8 @@ class Authoring:
     def review(self, tool: Tool) -> list[Finding]:
         """What `check` would say of the tool once it is saved."""
         catalog = self._store.catalog
-        warnings = [] if tool.description else ["It has no description, so a model cannot tell when to use it."]
+        is_described = tool.description or (tool.builtin in DESCRIPTIONS and not tool.request)
+        warnings = [] if is_described else ["It has no description, so a model cannot tell when to use it."]
         for name in (name for key in TOOL_LINKS for name in getattr(tool, key)):
             if name not in catalog.tools and name not in catalog.aliases:
                 warnings.append(f"It names the tool '{name}', which is missing.{did_you_mean(name, catalog.tools)}")

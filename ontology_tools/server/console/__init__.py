@@ -2,8 +2,8 @@
 
 from starlette.routing import BaseRoute, Route
 
-from ontology_tools.server.console import browsing, curating, files, pictures
-from ontology_tools.server.console.api import Api
+from ontology_tools.server.console import browsing, classes, curating, files, pictures
+from ontology_tools.server.console.api import Action, Api
 from ontology_tools.server.console.viewer import Curators
 from ontology_tools.server.gate import Gate
 from ontology_tools.view import ToolView
@@ -11,7 +11,8 @@ from ontology_tools.view import ToolView
 
 def routes(gate: Gate, served: ToolView, *, author: bool, author_role: str | None) -> list[BaseRoute]:
     curators = Curators(gate, served, author, author_role)
-    api = Api(gate, curators, for_all=[*browsing.ACTIONS, *pictures.ACTIONS], for_curators=curating.ACTIONS)
+    for_all: list[Action] = [*browsing.ACTIONS, *pictures.ACTIONS, *classes.ACTIONS]
+    api = Api(gate, curators, for_all=for_all, for_curators=curating.ACTIONS)
     return [
         Route("/", files.serve),
         Route("/console/api/{action}", api.answer, methods=["POST"]),

@@ -28,6 +28,11 @@ def reworded(message: str) -> str:
     return message
 
 
+def is_misnomer(message: str) -> bool:
+    """Whether it is about a Tool node that has its query under another key."""
+    return re.search(_MISNOMER, message) is not None
+
+
 def fix_for(message: str, config: Config) -> Fix | None:
     """`message` is as the checks gave it, about the tool that is being edited as `config`."""
     for pattern, fix in _FIXES.items():
@@ -62,16 +67,18 @@ def _remove_test(config: Config, number: str) -> Fix:
 
 _ADD_WRITES = r" If that is meant, add `writes: true`\."
 _DECLARE_IT = r" Declare it: parameters: \{(.+): \{type: (\w+)\}\}"
+_MISNOMER = r" Did you mean `cypher_query`\?"
 _REWORDINGS = {
     _ADD_WRITES: " The tool is not marked as one that changes data.",
     _DECLARE_IT: "",
     r"It has neither a query nor an `endpoint`\. Give one\.": "It needs a query.",
     r"A tool needs a `name`\.": "It needs a name.",
     r"Remove its `default` or `required: false`\.": "Clear its default, and tick Required.",
-    r" Remove it to open the tool to all, or write `restricted: true` to close it\.": "",
+    r" Remove it to open this to all, or write `restricted: true` to close it\.": "",
     r", so `rows` cannot be the whole result\. Use `min_rows`\.": ", so it cannot expect the whole result.",
+    r"a tool with `builtin: ask`\. Add that, or remove it\.": "the built-in ask.",
     r" Start a key of your own with x-\.": "",
-    r" Did you mean `cypher_query`\?": " Mending it puts the query where it belongs.",
+    _MISNOMER: " Mending it puts the query where it belongs.",
     r" Declare its edges, or run `infer`\.": "",
     r" `generate --include` writes tools for it\.": "",
 }

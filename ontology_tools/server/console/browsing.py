@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeInt
 from starlette.concurrency import run_in_threadpool
 
+from ontology_tools.catalog.access import roles_named
 from ontology_tools.catalog.coercion import Unquoted
 from ontology_tools.catalog.links import LINKS
 from ontology_tools.catalog.snapshot import Catalog
@@ -16,6 +17,8 @@ from ontology_tools.discovery.links import derived_edge
 from ontology_tools.errors import UnknownToolError
 from ontology_tools.execution.result import Result
 from ontology_tools.server.console.advice import reworded
+from ontology_tools.server.console.charts import chart_of
+from ontology_tools.server.console.classes import shown_classes
 from ontology_tools.server.console.confirming import pending_write
 from ontology_tools.server.console.naming import matches
 from ontology_tools.server.console.viewer import Viewer
@@ -34,11 +37,12 @@ def session(viewer: Viewer) -> dict[str, Any]:
         "subject": viewer.identity.subject,
         "authenticates": viewer.gate.authenticates,
         "curates": viewer.curates,
+        "has_ontology": bool(shown_classes(viewer)),
         "stale": host.freshness.failure is not None,
     }
     if not viewer.curates:
         return about
-    roles = sorted({*_counts(catalog, "roles"), *catalog.role_parents})
+    roles = sorted({*roles_named(catalog), *catalog.role_parents})
     return about | {"roles": roles[:_CHOICES], "store": host.catalog_location}
 
 
@@ -102,6 +106,7 @@ def tool(viewer: Viewer, name: str) -> dict[str, Any]:
         | inputs(viewer, found)
         | {
             "query": list(_highlighted(found.cypher_query or "")),
+            "request": found.request if viewer.is_owner else None,  # it may name what is closed to others
             "origin": found.origin,
             "digest": found.digest,
             "obstacle": obstacle,
@@ -162,7 +167,13 @@ def shown_result(result: Result, start: float) -> dict[str, Any]:
     """With its columns listed, since a browser reorders keys that look like numbers."""
     columns = list(dict.fromkeys(column for row in result.rows for column in row))
     milliseconds = round((time.perf_counter() - start) * 1000)
-    return result.as_dict() | {"columns": columns, "text": result.text, "milliseconds": milliseconds} | _said(result)
+    shown = result.as_dict()
+    chart = None if result.wrote else chart_of(shown["rows"], columns)
+    statements = [
+        each | {"cypher": list(_highlighted(each["cypher"]))} for each in result.provenance.get("statements", ())
+    ]
+    more = {"columns": columns, "chart": chart, "statements": statements}
+    return shown | more | {"text": result.text, "milliseconds": milliseconds} | _said(result)
 
 
 def _said(result: Result) -> dict[str, Any]:
@@ -173,14 +184,19 @@ def _said(result: Result) -> dict[str, Any]:
 
 
 def inputs(viewer: Viewer, tool: Tool) -> dict[str, Any]:
+    """`builtin` is given if the parameters are that built-in's own, and `classes` are then the choices for one."""
     typed = {each.name for each in tool.declared if each.type}
+    builtin = None if tool.request else tool.builtin
     parameters = [
         each.as_config()
         | {"name": each.name, "required": each.required}
-        | {"source": "declared" if each.name in typed else "guessed" if each.guessed else "inferred"}
+        | {"match": each.match if viewer.is_owner else None}
+        | {"source": "declared" if builtin or each.name in typed else "guessed" if each.guessed else "inferred"}
         for each in viewer.view.host.parameters(tool)
     ]
-    return {"parameters": parameters, "input_schema": viewer.view.input_schema(tool)}
+    classes = viewer.classes if builtin in ("describe", "find", "ask") else []
+    schema = viewer.view.input_schema(tool)
+    return {"parameters": parameters, "input_schema": schema, "builtin": builtin, "classes": classes}
 
 
 def _faults(viewer: Viewer) -> dict[str, str]:

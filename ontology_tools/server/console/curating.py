@@ -1,13 +1,15 @@
-"""What only a curator may do: see faults and findings, and write tools."""
+"""What only a curator may do: see faults, findings and usage, and write tools."""
 
 import datetime as dt
 import json
 import time
 from collections import Counter
 from operator import itemgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ontology_tools.catalog.snapshot import Catalog
+from ontology_tools.catalog.tool import digest_of
+from ontology_tools.errors import DefinitionError
 from ontology_tools.execution.record import calls_log
 from ontology_tools.language.english import plural, slug, words
 from ontology_tools.operations.authoring import Start
@@ -17,6 +19,9 @@ from ontology_tools.server.console.browsing import as_typed, inputs, shown_resul
 from ontology_tools.server.console.pictures import cluster_colours
 from ontology_tools.server.console.viewer import Viewer
 from ontology_tools.syntax.tokens import quote_name
+from ontology_tools.usage import database
+from ontology_tools.usage.learning import tool_for
+from ontology_tools.usage.report import read_timeline, suggestions
 
 if TYPE_CHECKING:
     from ontology_tools.store.single_tool import Opened
@@ -38,7 +43,7 @@ def check(viewer: Viewer, name: str | None = None, whole: bool = False, every: b
         counts[severity] += 1
         if every or counts[severity] <= _LISTED:
             said = advice.finding(severity, advice.reworded(message))
-            listed.append(said | {"tool": tool, "editable": _is_editable(catalog, tool)})
+            listed.append(said | _subject(viewer, tool, message))
     return {"findings": listed, "counts": counts, "whole": is_whole, "tools": len(catalog.tools)}
 
 
@@ -66,8 +71,42 @@ def analyze(viewer: Viewer, every: bool = False) -> dict[str, Any]:
 def infer(viewer: Viewer) -> dict[str, int]:
     """How many edges were `added`, `removed` and left `unchanged`."""
     inference = viewer.registry.infer()
-    _record(viewer, "inferred", None)
+    _log(viewer, "inferred", None)
     return {outcome: len(edges) for outcome, edges in inference.as_dict().items()}
+
+
+def usage(viewer: Viewer, since: str | None = None) -> dict[str, Any] | None:
+    """None if the server keeps no record. A question's `made` is the tool that asks just that, if there is one."""
+    path, tools = viewer.registry.record, viewer.view.catalog.tools
+    if path is None:
+        return None
+    report = viewer.registry.usage(since=since).as_dict()
+    with database.opened(path) as connection:  # they wait for a decision, whatever the period
+        report["suggestions"] = suggestions(connection, viewer.view.catalog)
+    made = {digest_of(tool.request or tool.cypher_query): name for name, tool in tools.items()}
+    questions = [
+        each | {"made": made.get(digest_of(each.get("request") or each["cypher_query"]))}
+        for each in report["questions"]
+        if each["calls"] > 1
+    ]
+    named = {each["name"] for each in report["tools"]} | {each["tool"] for each in report["failures"]}
+    named.update(*(each["found"] for each in report["unanswered"]))
+    return report | {"questions": questions, "without_a_page": sorted(named - tools.keys())}
+
+
+def timeline(viewer: Viewer, since: str | None = None, tool: str | None = None) -> list[dict[str, Any]]:
+    return read_timeline(_record_file(viewer), since, tool)
+
+
+def tool_for_question(viewer: Viewer, question: str) -> dict[str, Any]:
+    """A first draft, under the keys of a tool file."""
+    config = tool_for(_record_file(viewer), question, viewer.view.catalog)
+    return {"name": slug(config["description"].partition(", given")[0])[:64]} | config
+
+
+def accept(viewer: Viewer, suggestion: str, dismiss: bool = False) -> None:
+    (chosen,) = viewer.registry.accept(suggestion, record=_record_file(viewer), dismiss=dismiss)
+    _log(viewer, "dismissed" if dismiss else "accepted", chosen["tool"])
 
 
 def guide(viewer: Viewer) -> dict[str, Any]:
@@ -114,7 +153,7 @@ def rehearse(
     """Also gives the trial in the form of a test, which the curator may keep."""
     authoring, arguments, context = viewer.registry.authoring, as_typed(arguments), as_typed(context)
     tool = authoring.drafted(config)
-    _record(viewer, "tried", tool.name)
+    _log(viewer, "tried", tool.name)
     start = time.perf_counter()
     call, result = authoring.rehearse(tool, arguments, context)
     shown = shown_result(result, start)
@@ -132,7 +171,7 @@ def save(
     authoring = viewer.registry.authoring
     tool = authoring.drafted(config)
     authoring.save(tool, start, as_typed(arguments), as_typed(context))
-    _record(viewer, "saved", tool.name)
+    _log(viewer, "saved", tool.name)
     return {"name": tool.name}
 
 
@@ -163,7 +202,7 @@ def dependents(viewer: Viewer, name: str) -> list[str]:
 
 def delete(viewer: Viewer, start: Start) -> None:
     viewer.registry.authoring.delete(start)
-    _record(viewer, "deleted", start.name)
+    _log(viewer, "deleted", start.name)
 
 
 def _shown(opened: "Opened") -> dict[str, Any]:
@@ -171,8 +210,16 @@ def _shown(opened: "Opened") -> dict[str, Any]:
     return {"config": opened.config, "start": start._asdict(), "origin": opened.origin, "rivals": opened.rivals}
 
 
-def _is_editable(catalog: Catalog, name: str) -> bool:
-    return name not in catalog.tools or catalog.tools[name].origin is None
+def _subject(viewer: Viewer, name: str, message: str) -> dict[str, Any]:
+    """A finding's `tool` may also name a class, a label or a role. `page` is the one that shows it, if any does."""
+    catalog = viewer.view.catalog
+    is_role = message.startswith("The role has drifted")
+    may_be_tool = not (is_role or message.startswith("The class "))  # a tool may have the same name
+    is_tool = may_be_tool and (name in catalog.tools or name in catalog.faulty or advice.is_misnomer(message))
+    is_class = name in catalog.sight.classes and not is_role
+    is_from_a_file = name in catalog.tools and catalog.tools[name].origin is not None
+    page = "tool" if is_tool else "ontology" if is_class else None
+    return {"tool": name, "page": page, "editable": is_tool and not is_from_a_file}
 
 
 def _tool_for(viewer: Viewer, gap: str, subject: str) -> dict[str, Any] | None:
@@ -188,12 +235,20 @@ def _tool_for(viewer: Viewer, gap: str, subject: str) -> dict[str, Any] | None:
     return {"name": f"list_{slug(things)}"[:64], "description": f"Lists {things}.", "cypher_query": query}
 
 
-def _record(viewer: Viewer, outcome: str, name: str | None) -> None:
+def _record_file(viewer: Viewer) -> Path:
+    path = viewer.registry.record
+    if path is None:
+        raise DefinitionError("This server keeps no record. Start it with --record FILE.")
+    return path
+
+
+def _log(viewer: Viewer, outcome: str, name: str | None) -> None:
     now = dt.datetime.now(dt.UTC).isoformat(timespec="milliseconds")
     calls_log.info(json.dumps({"time": now, "caller": viewer.identity.subject, "tool": name, "outcome": outcome}))
 
 
 ACTIONS = (
     *(check, analyze, infer, guide),
+    *(usage, timeline, tool_for_question, accept),
     *(open_tool, open_config, open_saved, review, review_names, rehearse, save, combine, dependents, delete),
 )

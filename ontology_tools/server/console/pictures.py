@@ -1,7 +1,6 @@
 """Which tools, data models and dependencies a picture shows. It is always few enough to read."""
 
 import itertools
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
@@ -11,7 +10,7 @@ from ontology_tools.catalog.tool import Derived, Tool
 from ontology_tools.discovery.links import dependencies, derived_edge
 from ontology_tools.discovery.planning import Plan
 from ontology_tools.errors import UnknownToolError
-from ontology_tools.server.console.layout import NODE_HEIGHT, lay_out, lay_out_downwards
+from ontology_tools.server.console.drawing import drawing, shortened
 from ontology_tools.server.console.viewer import Viewer
 from ontology_tools.server.toolsets import plan_for_agent
 
@@ -20,7 +19,6 @@ _MAX_TOOLS, _MAX_ARROWS, _MAX_WIDTH = 40, 100, 1800
 _CLUSTERS, _TOOLS_OF_CLUSTER, _MODELS_OF_CLUSTER = 24, 14, 20
 _NEIGHBOURS = 10
 """At each distance, on each side of the focus."""
-_LABEL_CELLS, _CELL_WIDTH, _PADDING = 28, 7.3, 26
 
 
 class Box(NamedTuple):
@@ -218,43 +216,23 @@ def _drawn(
 ) -> dict[str, Any]:
     nodes = list(dict.fromkeys([*first, *(node for arrow in arrows for node in (arrow.start, arrow.end))]))
     index = {node: place for place, node in enumerate(nodes)}
-    labels = [f"{node.left_out:,} more" if node.kind == "more" else _shortened(node.name) for node in nodes]
-    widths = [round(_cells(label) * _CELL_WIDTH) + _PADDING for label in labels]
-    pairs = [(index[arrow.start], index[arrow.end]) for arrow in arrows]
-    layout = lay_out(widths, pairs)
-    runs_down = room is not None and layout.width > room
-    if runs_down:
-        widths = [max(widths)] * len(nodes)
-        layout = lay_out_downwards(widths[0], len(nodes), pairs)
     cluster_of, colours = _cluster_of(catalog), cluster_colours(catalog)
     clusters = [cluster_of.get(node.name) if node.kind == "tool" else None for node in nodes]
-    return {
-        "width": layout.width,
-        "height": layout.height,
-        "runs_down": runs_down,
-        "nodes": [
-            node._asdict()
-            | {"label": label, "x": x, "y": y, "width": width, "height": NODE_HEIGHT, "focus": node == focus}
-            | {"colour": colours.get(cluster or "")}
-            for node, label, (x, y), width, cluster in zip(nodes, labels, layout.corners, widths, clusters, strict=True)
-        ],
-        "arrows": [
-            {"start": index[start], "end": index[end], "key": key, "points": points}
-            | {"derived": derived and (derived.reason or derived.confidence)}
-            for (start, end, key, derived), points in zip(arrows, layout.routes, strict=True)
-        ],
-        "clusters": [{"name": name, "colour": colour} for name, colour in colours.items() if name in clusters],
-    }
+    boxes = [
+        node._asdict() | {"label": _label(node), "focus": node == focus, "colour": colours.get(cluster or "")}
+        for node, cluster in zip(nodes, clusters, strict=True)
+    ]
+    lines = [
+        {"start": index[start], "end": index[end], "key": key}
+        | {"derived": derived and (derived.reason or derived.confidence)}
+        for start, end, key, derived in arrows
+    ]
+    shown = [{"name": name, "colour": colour} for name, colour in colours.items() if name in clusters]
+    return drawing(boxes, lines, room) | {"clusters": shown}
 
 
-def _cells(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
-
-
-def _shortened(name: str) -> str:
-    """Cut in the middle, since generated names tend to differ at their ends."""
-    half = _LABEL_CELLS // 2
-    return name if len(name) <= _LABEL_CELLS else f"{name[:half]}…{name[1 - half :]}"
+def _label(node: Box) -> str:
+    return f"{node.left_out:,} more" if node.kind == "more" else shortened(node.name)
 
 
 ACTIONS = (picture, plan)

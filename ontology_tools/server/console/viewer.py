@@ -27,6 +27,18 @@ class Viewer:
         return self._registry is not None
 
     @property
+    def is_owner(self) -> bool:
+        """Whether they see with no roles to obey, as a curator does too."""
+        return self.view.caller.roles is None
+
+    @property
+    def classes(self) -> list[str]:
+        """Those of the ontology that they may know. None while its rules cannot be confirmed."""
+        sight = self.view.catalog.sight
+        is_in_doubt = sight.ontology.guarded and not self.view.host.freshness.roles_are_trusted
+        return [] if is_in_doubt and not self.is_owner else sight.classes
+
+    @property
     def registry(self) -> ToolRegistry:
         if self._registry is None:
             raise Forbidden("Only a curator can do this.")

@@ -7,7 +7,7 @@ import pytest
 
 from ontology_tools import ToolRegistry
 from ontology_tools.errors import BackendError
-from ontology_tools.server.console import browsing, curating, pictures
+from ontology_tools.server.console import browsing, classes, curating, pictures
 from tests.server.console.support import SAVE, Console, token_file, token_of
 from tests.support.tools import define
 
@@ -47,6 +47,8 @@ def everything_told(console, who, **extra):
         ("tools", {"by": "cluster", "value": "shop"}),
         ("suggest", {"keys": ["tools", "domain", "roles", "requires", "produces"]}),
         ("match", {"texts": ["secet_a", "secet_c", "secet_data"]}),
+        ("ontology", {}),
+        ("members", {"name": "Item"}),
         ("picture", {}),
         ("picture", {"data": "Item"}),
         ("picture", {"cluster": "shop"}),
@@ -60,7 +62,8 @@ def everything_told(console, who, **extra):
             for action, key in [("tool", "name"), ("picture", "tool")]
         ),
     ]
-    assert {action for action, _ in questions} == {each.__name__ for each in (*browsing.ACTIONS, *pictures.ACTIONS)}
+    for_all = (*browsing.ACTIONS, *pictures.ACTIONS, *classes.ACTIONS)
+    assert {action for action, _ in questions} == {each.__name__ for each in for_all}
     return "".join(console.post(action, who, **body, **extra).text for action, body in questions)
 
 

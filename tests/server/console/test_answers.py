@@ -107,6 +107,7 @@ def test_names_are_reviewed_before_there_is_a_query(registry, console):
         {"cypher_query": "RETURN $x AS x"},
         {"roles": []},
         {"unheard_of": 1},
+        {"request": {"from": "Order"}},
         {"cypher_query": "RETURN $x AS x", "parameters": [{"name": "x", "bind": "sub", "default": "a"}]},
         {"cypher_query": "UNWIND [1, 2] AS n RETURN n", "max_rows": 1, "tests": [{"rows": []}]},
     ],

@@ -107,7 +107,7 @@ async def test_two_tabs_keep_both_sets_of_edits_and_an_agent_hears(page, other_p
         await save(other_page, "mine")
         await agent.announced()
         offered = (await agent.tools())["mine"].input_schema["properties"]
-    assert {name: each["description"] for name, each in offered.items()} == {"n": "A number."}
+    assert {name: each["anyOf"][0]["description"] for name, each in offered.items()} == {"n": "A number."}
     tool = registry.tool("mine")
     assert (tool.roles, len(tool.tests), tool.as_config()["parameters"]["who"]["bind"]) == (("staff", "ops"), 1, "sub")
 
@@ -314,7 +314,7 @@ async def test_it_opens_filled_in_and_sends_keys_that_it_has_no_field_for_as_the
     await page.evaluate(open_editor, config)
     await expect(field(page, "Built-in")).to_have_value("ask")
     await page.reload()
-    await expect(field(page, "match")).to_have_value("Customer")
+    await expect(field(page, "Matches a name of")).to_have_value("Customer")
     await expect(field(page, "Query")).to_be_hidden()
     await field(parameter(page, "who"), "Meaning").fill("Who.")
     await field(page, "later").fill('{"on": true}')

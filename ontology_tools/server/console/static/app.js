@@ -5,9 +5,11 @@ import { currentAddress, goToPlace, hasUnsavedWork, mayLeave, onNavigation } fro
 import { checksPage } from "./pages/checks.js";
 import { insightsPage } from "./pages/insights.js";
 import { mapPage } from "./pages/map.js";
+import { ontologyPage } from "./pages/ontology.js";
 import { planPage } from "./pages/plan.js";
 import { toolPage } from "./pages/tool.js";
 import { toolsPage } from "./pages/tools.js";
+import { usagePage } from "./pages/usage.js";
 import { signOut } from "./signin.js";
 import { button, empty, linkButton, notice, spinner } from "./widgets.js";
 
@@ -15,10 +17,12 @@ const PAGES = new Map([
   ["", { show: toolsPage, tab: "Tools" }],
   ["tool", { show: toolPage, under: "" }],
   ["edit", { show: editorPage, under: "", forCurators: true }],
+  ["ontology", { show: ontologyPage, tab: "Ontology", hasTab: () => isCurating() || session.has_ontology }],
   ["map", { show: mapPage, tab: "Map" }],
   ["plan", { show: planPage, tab: "Plan" }],
   ["checks", { show: checksPage, tab: "Checks", forCurators: true }],
   ["insights", { show: insightsPage, tab: "Insights", forCurators: true }],
+  ["usage", { show: usagePage, tab: "Usage", forCurators: true }],
 ]);
 const bar = document.getElementById("bar");
 const main = document.getElementById("main");
@@ -47,6 +51,7 @@ async function show({ moveFocus = true } = {}) {
 async function learnWhoIsLooking() {
   Object.assign(session, await api("session", { view_as: null }));
   if (!session.curates) viewAs(null);
+  if (session.viewAs) session.has_ontology = (await api("session")).has_ontology;
   const { page } = currentAddress();
   drawBar(PAGES.get(page)?.under ?? page);
 }
@@ -82,7 +87,7 @@ function banners() {
 function drawBar(current) {
   const focused = bar.contains(document.activeElement) && document.activeElement.id;
   const tabs = [...PAGES]
-    .filter(([, page]) => page.tab && isAllowed(page))
+    .filter(([, page]) => page.tab && isAllowed(page) && (page.hasTab?.() ?? true))
     .map(([name, page]) => h("a", { href: href(name), "aria-current": name === current && "page" }, page.tab));
   fill(
     bar,

@@ -1,10 +1,29 @@
 // A form made from a tool's input schema. Values go as they were typed: the server alone checks and converts them.
 
 import { h, text } from "./dom.js";
-import { checkbox, chips, field } from "./fields.js";
+import { CODE, checkbox, chips, field, lines } from "./fields.js";
+import { prose } from "./widgets.js";
+import { REQUEST_LISTS } from "./words.js";
 
 const TYPES = { string: "text", integer: "whole number", boolean: "yes or no", array: "list", object: "JSON object" };
 const FORMATS = { date: "date", "date-time": "date and time, like 2025-09-04T14:30:00Z" };
+
+/** The form of a tool, from what the server says of its inputs. */
+export function inputFields({ input_schema: schema, builtin, classes }, values, onchange) {
+  const isBare = builtin === "ask"; // with its long hints, the form would not fit on a screen
+  const suited = ([name, each]) => [name, { ...each, isBare, ...(builtin && forBuiltin(name, classes)) }];
+  const properties = Object.fromEntries(Object.entries(schema.properties).map(suited));
+  const fields = argumentFields({ ...schema, properties }, values, onchange);
+  const hint = h("p.hint", prose("One item a line. Only `from` is required."));
+  return isBare ? [h("div.request", hint, fields)] : fields;
+}
+
+/** What a built-in's schema does not say, since it is kept short for models. */
+function forBuiltin(name, classes) {
+  if (name in REQUEST_LISTS) return { format: "lines", example: REQUEST_LISTS[name] };
+  if (name === "query") return { format: "cypher" };
+  return ["from", "class"].includes(name) && classes.length > 0 && { enum: classes };
+}
 
 /** The fields keep `values` up to date, and then call `onchange`. What is left empty is left out. */
 export function argumentFields({ properties, required }, values, onchange) {
@@ -15,6 +34,7 @@ export function argumentFields({ properties, required }, values, onchange) {
       else values[name] = value;
       onchange();
     };
+    if (schema.isBare) return field(h("code", name), control(schema, values[name], set));
     const label = [h("code", name), !required.includes(name) && h("span.muted", " optional")];
     const hint = [schema.description, kindOf(schema)].filter(Boolean).join(" · ");
     if (!schema.items?.enum) return field(label, control(schema, values[name], set), hint);
@@ -46,15 +66,20 @@ function control(schema, value, set) {
   if (schema.type === "array" && !["object", "array"].includes(schema.items.type)) {
     const items = Array.isArray(value) ? value : [];
     set(items);
-    return chips(items, set);
+    return schema.format === "lines" ? lines(items, set, { placeholder: schema.example }) : chips(items, set);
   }
   const oninput = () => set(input.value);
-  const input = ["array", "object"].includes(schema.type)
-    ? h("textarea.code", { oninput, rows: 3, placeholder: schema.items ? '[{"key": 1}]' : '{"key": 1}' })
-    : h("input", { oninput, type: schema.format === "date" ? "date" : "text", placeholder: text(schema.default) });
+  const input = textControl(schema, oninput);
   input.value = text(value) ?? "";
   oninput();
   return input;
+}
+
+function textControl({ type, format, items, default: fallback }, oninput) {
+  if (format === "cypher") return h("textarea.code.query", { oninput, ...CODE });
+  if (["array", "object"].includes(type))
+    return h("textarea.code", { oninput, rows: 3, placeholder: items ? '[{"key": 1}]' : '{"key": 1}' });
+  return h("input", { oninput, type: format === "date" ? "date" : "text", placeholder: text(fallback) });
 }
 
 function severalOf(choices, value, set) {

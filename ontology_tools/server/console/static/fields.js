@@ -1,6 +1,9 @@
 import { api } from "./api.js";
 import { debounced, fill, h, icon, newId, text } from "./dom.js";
 
+/** The attributes of a field that takes code. */
+export const CODE = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
+
 /** A labelled control. `control` is an input, or holds one. */
 export function field(label, control, hint) {
   const input = control.querySelector("input") ?? control;
@@ -31,6 +34,15 @@ export function suggestions(input, keys) {
   input.addEventListener("focus", update);
   input.addEventListener("input", update);
   return list;
+}
+
+/** A list of expressions, one on each line, so that each can be changed in place. */
+export function lines(initial, onchange, attributes) {
+  const items = () => input.value.split("\n").map((line) => line.trim());
+  const oninput = () => onchange(items().filter(Boolean));
+  const input = h("textarea.code.lines", { oninput, rows: 1, ...CODE, ...attributes });
+  input.value = initial.map((item) => text(item).replace(/\s*\n\s*/g, " ")).join("\n");
+  return input;
 }
 
 /** A list of values. Enter, or leaving the field, adds what was typed, so no comma needs a meaning. */

@@ -5,7 +5,8 @@ import { count, h, href, icon, svg } from "./dom.js";
 const COLOURS = 10;
 const LEAST_SCALE = 0.7;
 const COMFORTABLE_SCALE = 0.85;
-const VERBS = { requires: "is needed by", produces: "produces", depends_on: "runs before" };
+const VERBS = { requires: "is needed by", produces: "produces", depends_on: "runs before", kind_of: "is a kind of" };
+const HEADLESS = ["link_start", "stands_for"];
 
 export const colourClass = (colour) => (colour == null ? "uncoloured" : `colour${colour % COLOURS}`);
 
@@ -17,13 +18,41 @@ export const roomForPicture = () => Math.round(Math.min(innerWidth - 70, 1250) /
 
 /** `addressOf` gives the page that a tool or a data model leads to. */
 export function flowPicture(picture, addressOf) {
+  const key = [
+    h("span.key", h("i.sample.tool"), "Tool"),
+    h("span.key", h("i.sample.data"), "Data"),
+    lineKey(picture, "depends_on", "Runs before"),
+    picture.arrows.some((arrow) => arrow.derived) && h("span.key", h("i.line.derived"), "Derived from the query"),
+    picture.clusters.length > 0 && [
+      h("span.muted.divided", "Clusters"),
+      picture.clusters.slice(0, 12).map(clusterLink),
+    ],
+  ];
+  return frame(picture, "Tool graph", boxesAndArrows(picture, addressOf), key);
+}
+
+export function classPicture(picture) {
+  const hasLinks = picture.nodes.some(({ kind }) => kind === "link");
+  const key = [
+    h("span.key", h("i.sample.tool"), "Class"),
+    hasLinks && h("span.key", h("i.line"), "Link, with its name there and back"),
+    lineKey(picture, "stands_for", "The link is a class too"),
+    lineKey(picture, "kind_of", "Is a kind of"),
+  ];
+  const content = boxesAndArrows(picture, ({ name }) => href("ontology", { name }));
+  return frame(picture, "Classes and links", content, key);
+}
+
+const lineKey = ({ arrows }, key, meaning) =>
+  arrows.some((arrow) => arrow.key === key) && h("span.key", h("i.line", { class: key }), meaning);
+
+function boxesAndArrows(picture, addressOf) {
   const arrows = picture.arrows.map((arrow) => drawArrow(arrow, picture));
   const flow = ([a], [b]) => (picture.runs_down ? a.y - b.y || a.x - b.x : a.x - b.x || a.y - b.y);
   const inReadingOrder = picture.nodes.map((node, place) => [node, place]).sort(flow);
   const boxes = inReadingOrder.map(([node, place]) => {
-    const own = arrows.filter((_, number) =>
-      [picture.arrows[number].start, picture.arrows[number].end].includes(place),
-    );
+    if (node.kind === "link") return drawLinkNames(node);
+    const own = arrowsAt(picture, place).map((number) => arrows[number]);
     const light = (isOn) => () => own.forEach((arrow) => arrow.classList.toggle("lit", isOn));
     const events = {
       onmouseenter: light(true),
@@ -40,21 +69,32 @@ export function flowPicture(picture, addressOf) {
     svg("path", { d: "M0 .8 8 4 0 7.2z" }),
   );
   head.setAttribute("markerUnits", "userSpaceOnUse");
-  const key = [
-    h("span.key", h("i.sample.tool"), "Tool"),
-    h("span.key", h("i.sample.data"), "Data"),
-    picture.arrows.some((arrow) => arrow.key === "depends_on") && h("span.key", h("i.line.depends_on"), "Runs before"),
-    picture.arrows.some((arrow) => arrow.derived) && h("span.key", h("i.line.derived"), "Derived from the query"),
-    picture.clusters.length > 0 && [
-      h("span.muted.divided", "Clusters"),
-      picture.clusters.slice(0, 12).map(clusterLink),
-    ],
-  ];
-  return frame(picture, [head, arrows, boxes], key);
+  return [head, arrows, boxes];
+}
+
+/** The numbers of the arrows that touch a box. A link goes on past its names. */
+function arrowsAt({ nodes, arrows }, place) {
+  const ends = arrows.map(({ start, end }) => [start, end]);
+  const near = ends.filter((pair) => pair.includes(place)).flat();
+  const reached = [place, ...near.filter((each) => nodes[each].kind === "link")];
+  return [...ends.keys()].filter((number) => ends[number].some((each) => reached.includes(each)));
+}
+
+function drawLinkNames({ name, label, x, y, width, height }) {
+  const [onward, back] = label.split("\n");
+  const line = (selector, words, share) => svg(selector, { x: x + width / 2, y: y + height * share }, words);
+  return svg(
+    "g.link",
+    { role: "img" },
+    svg("title", name),
+    svg("rect", { x, y, width, height, rx: 4 }),
+    onward && line("text", onward, back ? 0.3 : 0.5),
+    back && line("text.inverse", back, onward ? 0.72 : 0.5),
+  );
 }
 
 function drawBox({ kind, name, label, x, y, width, height, colour, focus }, attributes) {
-  const title = { tool: `Tool ${name}`, data: `Data ${name}`, more: `${label} tools` }[kind];
+  const title = { tool: `Tool ${name}`, data: `Data ${name}`, class: `Class ${name}`, more: `${label} tools` }[kind];
   return svg(
     `a.box.${kind}.${colourClass(colour)}`,
     { class: focus && "focus", ...attributes },
@@ -71,8 +111,9 @@ function drawArrow({ start, end, key, points, derived }, { nodes, runs_down: run
     return `C${(fromX + x) / 2} ${fromY} ${(fromX + x) / 2} ${y} ${x} ${y}`;
   });
   const meaning = `${nodes[start].label} ${VERBS[key]} ${nodes[end].label}${derived ? ` (derived: ${derived})` : ""}`;
-  const attributes = { class: derived && "derived", d: `M${points[0]}${curves.join("")}`, "marker-end": "url(#head)" };
-  return svg(`path.arrow.${key}`, attributes, svg("title", meaning));
+  const head = !HEADLESS.includes(key) && "url(#head)";
+  const attributes = { class: derived && "derived", d: `M${points[0]}${curves.join("")}`, "marker-end": head };
+  return svg(`path.arrow.${key}`, attributes, key in VERBS && svg("title", meaning));
 }
 
 /** The clusters on a ring, sized by their tools. A line joins two that pass work to each other. */
@@ -105,12 +146,12 @@ export function clusterPicture({ overview, links }) {
     "span.muted",
     "A circle is a cluster, with its number of tools. Lines join those that work together most.",
   );
-  return frame(size, [lines, bubbles], key);
+  return frame(size, "Tool graph", [lines, bubbles], key);
 }
 
 /** Fits the drawing to the page, as far as its text stays legible. Beyond that it scrolls, from its focus. */
-function frame({ width, height }, content, key) {
-  const drawing = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "Tool graph" }, content);
+function frame({ width, height }, label, content, key) {
+  const drawing = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": label }, content);
   const canvas = h("div.canvas", drawing);
   let scale = 1;
   const zoom = (wanted) => {

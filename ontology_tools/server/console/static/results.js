@@ -1,5 +1,6 @@
+import { resultChart } from "./charts.js";
 import { count, fill, h, text } from "./dom.js";
-import { confidence, facts, notice, spinner, table } from "./widgets.js";
+import { confidence, cypher, facts, notice, spinner, table } from "./widgets.js";
 
 const PROVENANCE = { tool: "Tool", version: "Version", hash: "Definition", origin: "File", graph: "Graph" };
 
@@ -41,10 +42,11 @@ export function resultPane(submit, outdated) {
 }
 
 export function resultView(result) {
-  const { rows, columns, provenance } = result;
+  const { rows, columns, provenance, chart, statements } = result;
   const cells = rows.map((row) => columns.map((column) => cell(row[column])));
+  const answer = rows.length ? table("Result", columns, cells) : h("p.muted", result.text);
   const sources = Object.entries(provenance).filter(
-    ([key, value]) => value != null && !(key === "version" && value === provenance.hash),
+    ([key, value]) => value != null && key !== "statements" && !(key === "version" && value === provenance.hash),
   );
   return [
     h(
@@ -57,7 +59,9 @@ export function resultView(result) {
     result.rolled_back && notice("good", "This was a trial. Its changes were rolled back."),
     result.notes?.map((note) => notice("note", note)),
     result.truncated && notice("warning", `The result was cut at the limit. ${adviceOnCut(result)}`),
-    rows.length ? table("Result", columns, cells) : h("p.muted", result.text),
+    h("div", { class: chart && "charted" }, chart && resultChart(chart, rows), answer),
+    statements.length > 0 &&
+      h("details", h("summary", "The Cypher that ran"), h("div.stack", statements.map(statement))),
     h("details", h("summary", "What the agent reads"), h("pre.code", { tabindex: 0 }, result.text)),
     h(
       "details",
@@ -66,6 +70,13 @@ export function resultView(result) {
     ),
   ];
 }
+
+const statement = ({ cypher: tokens, parameters }) =>
+  h(
+    "div.stack.close",
+    cypher(tokens),
+    Object.entries(parameters).map(([name, value]) => h("p.code.muted.cut", `$${name} = ${JSON.stringify(value)}`)),
+  );
 
 function adviceOnCut({ wrote, rolled_back: wasRolledBack }) {
   if (wrote) return "The whole write was applied, so do not run it again to see the rest.";

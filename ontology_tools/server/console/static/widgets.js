@@ -1,4 +1,4 @@
-import { count, fill, h, href, icon } from "./dom.js";
+import { count, fill, h, href, icon, text } from "./dom.js";
 
 const MARKS = {
   faulty: ["Faulty", "error", "It is not served until it is mended."],
@@ -21,6 +21,18 @@ export const spinner = (label) => h("p.spinner", { role: "status" }, `${label}â€
 
 export const button = (label, onclick, { kind, symbol, autofocus } = {}) =>
   h("button.button", { type: "button", class: kind, onclick, autofocus }, symbol && icon(symbol), label);
+
+/** It does one `work` at a time, and gives way to the reason if that fails. */
+export function actionButton(label, work, options) {
+  async function onclick() {
+    if (element.ariaDisabled === "true") return;
+    element.ariaDisabled = "true";
+    await work().catch((error) => element.replaceWith(notice("error", error.message)));
+    element.ariaDisabled = "false";
+  }
+  const element = button(label, onclick, options);
+  return element;
+}
 
 export const linkButton = (label, address, { kind, symbol } = {}) =>
   h("a.button", { href: address, class: kind }, symbol && icon(symbol), label);
@@ -79,6 +91,18 @@ export const table = (label, columns, rows) =>
       ),
     ),
   );
+
+/** The server has cut the text into pairs of a kind and a spelling. */
+export const cypher = (tokens) =>
+  h(
+    "pre.code",
+    { tabindex: 0 },
+    tokens.map(([kind, spelling]) => h("span", { class: `token-${kind}` }, spelling)),
+  );
+
+/** The parts of a request to `ask`, an item a line. */
+export const requestView = (request) =>
+  facts(Object.entries(request).map(([key, items]) => [key, [items].flat().map((item) => h("p.code", text(item)))]));
 
 export const findingList = (findings) =>
   findings.length

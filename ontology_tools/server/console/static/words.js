@@ -31,7 +31,17 @@ export const SETTINGS = {
   latency_ms: { label: "Usual time", unit: " ms", hint: "In milliseconds." },
 };
 
+/** The lists of a request, each with an example of an item. */
+export const REQUEST_LISTS = {
+  select: "sum(total) AS spent",
+  where: "year(date) = 2025",
+  with: "items.name = 'tent'",
+  without: "refunds",
+  order_by: "spent DESC",
+};
+
 const OTHER_LABELS = {
+  request: "Request",
   name: "Name",
   description: "Description",
   cypher_query: "Query",
@@ -50,6 +60,9 @@ const OTHER_LABELS = {
   items: "Type of items",
   bind: "Filled from the caller’s",
   embed: "Turn the agent’s text into a vector",
+  match: "Matches a name of",
+  page: "It is the size of a page of rows",
+  plain_text: "A full-text index takes it as plain words",
 };
 const LABELS = new Map([
   ...Object.entries({ ...EDGES, ...SETTINGS }).map(([key, { label }]) => [key, label]),

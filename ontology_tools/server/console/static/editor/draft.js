@@ -1,6 +1,6 @@
 import { parseExactly } from "../api.js";
 import { h, text } from "../dom.js";
-import { checkbox, chips, field } from "../fields.js";
+import { checkbox, chips, field, lines } from "../fields.js";
 import { labelOf } from "../words.js";
 
 /**
@@ -43,6 +43,7 @@ export function controlsFor(target, onchange) {
       list.querySelector("input").dataset.key = key;
       return list;
     },
+    lines: (key, attributes) => lines([target[key] ?? []].flat(), (items) => set(key, items), claim(key, attributes)),
     flag: (key, label) => checkbox(label, target[key] === true, (isOn) => set(key, isOn || undefined), claim(key)),
     choice(key, choices, emptyLabel) {
       const all = [...new Set(["", ...choices, text(target[key]) ?? ""])];

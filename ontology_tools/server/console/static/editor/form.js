@@ -1,13 +1,13 @@
 import { api } from "../api.js";
 import { fill, h, newId } from "../dom.js";
-import { checkbox, field } from "../fields.js";
+import { CODE, checkbox, field } from "../fields.js";
 import { awaiting, button, card } from "../widgets.js";
 import { EDGES, SETTINGS, labelOf, testInWords } from "../words.js";
 import { controlsFor } from "./draft.js";
 import { parameterEditor } from "./parameters.js";
+import { hasRequestFields, requestFields } from "./request.js";
 
 const EXAMPLE = "MATCH (c:Customer {name: $name})-[:PLACED]->(o:Order)\nRETURN o.order_id AS order_id";
-const CODE = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
 
 /** The fields that edit `config`. */
 export function toolForm(config, onchange) {
@@ -21,6 +21,7 @@ export function toolForm(config, onchange) {
     field(labelOf(key), edit.text(key, selector, attributes), hint);
   const query = textField("cypher_query", "textarea.code.query", { ...CODE, rows: 6, placeholder: EXAMPLE });
   const writes = writesFlag(config, edit);
+  const request = hasRequestFields(config) && requestFields(config.request ?? {}, (each) => edit.set("request", each));
   const others = h("div.stack");
   const setting = (key) => field(labelOf(key), key === "aliases" ? edit.list(key) : edit.text(key), SETTINGS[key].hint);
   const edge = (key) => edgeField(edit, key);
@@ -30,12 +31,13 @@ export function toolForm(config, onchange) {
     card(
       "What it does",
       textField("name", "input.code", { ...CODE, placeholder: "orders_of_customer" }, "Letters, digits, _ and -."),
-      textField("description", "textarea", { rows: 2 }, "The agent reads this to decide when to use the tool."),
+      textField("description", "textarea", { rows: 2 }, descriptionHint(config)),
       "builtin" in config && setting("builtin"),
       query,
+      request,
       others,
       writes.element,
-      dataGuide(),
+      !config.builtin && dataGuide(),
     ),
     card("Parameters", parameters.element),
     card("Who may use it", access(config, edit)),
@@ -53,16 +55,18 @@ export function toolForm(config, onchange) {
       edit.flag("deprecated", "Deprecated: it still runs by name, but agents are not offered it"),
     ),
   );
-  fill(others, edit.others("parameters", "tests", "writes", "restricted"));
+  fill(others, edit.others("parameters", "tests", "writes", "restricted", request && "request"));
 
   function showKind() {
     query.hidden = Boolean(config.builtin && !config.cypher_query) && !query.contains(document.activeElement);
     parameters.showAdder();
     writes.show();
+    writes.element.hidden = Boolean(config.builtin) && !config.writes;
   }
 
   /** The control that a fault's path leads to, if the form has one. */
   function controlAt([key, place, inner] = []) {
+    if (key === "request" && request) return request.querySelector(`[data-key="${CSS.escape(place ?? "from")}"]`);
     const within = key === "parameters" ? parameters.rowOf(place) : element;
     const found = [...(within?.querySelectorAll("[data-key]") ?? [])].filter(
       (each) => within !== element || !each.closest(".parameter"),
@@ -72,6 +76,11 @@ export function toolForm(config, onchange) {
 
   showKind();
   return { element, parameters, controlAt, addTest: tests.add };
+}
+
+function descriptionHint({ builtin, request }) {
+  const hint = "The agent reads this to decide when to use the tool.";
+  return builtin && !request ? `${hint} Left empty, it gets the built-in’s own.` : hint;
 }
 
 const folded = (title, summary, ...content) =>
@@ -92,7 +101,8 @@ function writesFlag(config, edit) {
 }
 
 function access(config, edit) {
-  const isRestricted = Boolean(config.restricted || config.roles?.length);
+  const isNeverOpen = config.builtin === "read_cypher";
+  const isRestricted = Boolean(config.restricted || config.roles?.length || isNeverOpen);
   const roles = edgeField(edit, "roles");
   let setAside;
   const choose = (restricted) => () => {
@@ -103,7 +113,7 @@ function access(config, edit) {
   };
   const radio = { type: "radio", name: newId() };
   const choices = [
-    checkbox("Everyone", !isRestricted, choose(false), radio),
+    checkbox("Everyone", !isRestricted, choose(false), { ...radio, disabled: isNeverOpen }),
     checkbox("Only some roles", isRestricted, choose(true), radio),
   ];
   roles.hidden = !isRestricted;

@@ -15,7 +15,7 @@ export function parameterEditor(config, onchange) {
     "p.muted",
     "Write ",
     h("code", "$name"),
-    " in the query wherever the agent should give a value. It appears here.",
+    " in the query or the request wherever the agent should give a value. It appears here.",
   );
   /** By declaration. That of an inferred parameter has only a name, and is not in the config. */
   const rows = new Map();
@@ -131,7 +131,8 @@ function parameterRow(config, declaration, onchange, onreset) {
         textField("pattern", "A regular expression that text must match."),
         field(labelOf("items"), edit.choice("items", TYPES, "Any"), "For a list."),
         textField("bind", "A claim such as sub. The agent cannot see or set it."),
-        edit.flag("embed", labelOf("embed")),
+        textField("match", "A class, or Class.property. The agent may then write it loosely."),
+        ["embed", "page", "plain_text"].map((key) => edit.flag(key, labelOf(key))),
         edit.others("name", "required"),
       ),
     ),

@@ -1,5 +1,5 @@
 import { api } from "../api.js";
-import { argumentFields } from "../arguments.js";
+import { argumentFields, inputFields } from "../arguments.js";
 import { fill, h, icon } from "../dom.js";
 import { resultPane, resultView } from "../results.js";
 import { button, notice, toast } from "../widgets.js";
@@ -37,7 +37,8 @@ export function trialPanel(current, keepTest) {
     values,
     noteChange,
     element: [h("form.stack", { onsubmit }, fields, h("div.row", run)), pane.element],
-    update({ input_schema: schema, parameters, obstacle }) {
+    update(inputs) {
+      const { input_schema: schema, parameters, obstacle } = inputs;
       const bound = parameters.filter((each) => each.bind).map((each) => each.bind);
       if (drawn === (drawn = JSON.stringify([schema, bound, obstacle]))) return;
       const claim = { type: "string", description: "Stands in for the caller’s own value" };
@@ -47,7 +48,7 @@ export function trialPanel(current, keepTest) {
         fields,
         obstacle
           ? notice("note", `It cannot be tried here: ${obstacle}. It can still be saved.`)
-          : [argumentFields(schema, values.arguments, noteChange), argumentFields(context, values.context, noteChange)],
+          : [inputFields(inputs, values.arguments, noteChange), argumentFields(context, values.context, noteChange)],
       );
     },
   };

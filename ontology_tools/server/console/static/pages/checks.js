@@ -1,18 +1,6 @@
 import { api } from "../api.js";
 import { count, h, href } from "../dom.js";
-import {
-  awaiting,
-  badge,
-  button,
-  card,
-  empty,
-  heading,
-  leftOut,
-  linkButton,
-  notice,
-  prose,
-  toolLink,
-} from "../widgets.js";
+import { awaiting, badge, button, card, empty, heading, leftOut, linkButton, notice, prose } from "../widgets.js";
 
 const SEVERITIES = { error: "Error", warning: "Warning", note: "Note" };
 
@@ -20,7 +8,7 @@ export function checksPage() {
   const output = h("div.stack");
   const check = (whole, every = false) =>
     awaiting(output, "Checking", async () => report(await api("check", { whole, every }), () => check(whole, true)));
-  const lead = "Every tool against the engine, the data and its own tests.";
+  const lead = "Every tool against the engine, the data and its own tests, and the ontology against the data.";
   return [
     heading(
       "Checks",
@@ -53,8 +41,9 @@ function report({ findings, counts, whole, tools }, showAll) {
   ];
 }
 
-function row({ tool, severity, message, editable }) {
+function row({ tool, page, severity, message, editable }) {
   const name = tool || "(unnamed)";
   const mend = editable && severity !== "note" && linkButton("Mend it", href("edit", { name }));
-  return h("li", h("div", badge(SEVERITIES[severity], severity)), toolLink(name), h("p", prose(message)), mend);
+  const subject = page ? h("a.name", { href: href(page, { name }) }, name) : h("span.name", name);
+  return h("li", h("div", badge(SEVERITIES[severity], severity)), subject, h("p", prose(message)), mend);
 }

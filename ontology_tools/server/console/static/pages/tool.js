@@ -1,5 +1,5 @@
 import { api, isCurating, session } from "../api.js";
-import { argumentFields } from "../arguments.js";
+import { inputFields } from "../arguments.js";
 import { confirmed } from "../dialogs.js";
 import { h, href, icon, text } from "../dom.js";
 import { listAddress } from "../navigation.js";
@@ -8,12 +8,15 @@ import {
   awaiting,
   badge,
   card,
+  cypher,
   facts,
   findingList,
   heading,
   linkButton,
   marks,
   notice,
+  prose,
+  requestView,
   table,
   toolLink,
 } from "../widgets.js";
@@ -39,9 +42,11 @@ export async function toolPage(query) {
   ];
   const replacement = tool.replacement && [" Use ", toolLink(tool.replacement), " instead."];
   const check = async () => findingList((await api("check", { name })).findings);
+  // A built-in's description is its manual, and would push the form out of sight.
+  const [lead, ...manual] = tool.builtin ? tool.description.split("\n") : [tool.description];
   return [
     back,
-    heading(h("span.name", name), [tool.description || "No description.", marks(tool.marks)], actions),
+    heading(h("span.name", name), [prose(lead) || "No description.", marks(tool.marks)], actions),
     tool.marks.includes("deprecated") &&
       notice("warning", ["It is deprecated: agents are not offered it.", replacement]),
     h(
@@ -49,6 +54,7 @@ export async function toolPage(query) {
       h("div.stack", tryCard(tool), queryCard(tool), parametersCard(tool)),
       h(
         "div.stack",
+        manual.length > 0 && manualCard(manual),
         curates && card("Checks", awaiting(h("div.stack.close"), "Checking", check)),
         connectionsCard(tool),
         aboutCard(tool, curates),
@@ -56,6 +62,12 @@ export async function toolPage(query) {
     ),
   ];
 }
+
+const manualCard = (paragraphs) =>
+  card(
+    "How to use it",
+    paragraphs.map((paragraph) => h("p.manual", prose(paragraph))),
+  );
 
 function tryCard(tool) {
   if (tool.obstacle) return card("Try it", notice("note", `It cannot run here: ${tool.obstacle}.`));
@@ -65,7 +77,7 @@ function tryCard(tool) {
     event.preventDefault();
     pane.show("Running", (waitingFor) => call(tool.name, values, pane.element, waitingFor));
   };
-  const fields = argumentFields(tool.input_schema, values, noteChange);
+  const fields = inputFields(tool, values, noteChange);
   const actions = h("div.row", run, !fields.length && h("span.muted", "It takes no input."));
   const form = h("form.stack", { onsubmit }, fields.length > 0 && h("div.grid", fields), actions);
   noteChange();
@@ -110,9 +122,9 @@ function writeConfirmed(name, values) {
   return confirmed(`Run ${name}?`, explanation, "Run it");
 }
 
-function queryCard({ query }) {
-  const tokens = query.map(([kind, spelling]) => h("span", { class: `token-${kind}` }, spelling));
-  return query.length > 0 && card("Query", h("pre.code", { tabindex: 0 }, tokens));
+function queryCard({ query, request }) {
+  if (request) return card("Request", requestView(request));
+  return query.length > 0 && card("Query", cypher(query));
 }
 
 function parametersCard({ parameters }) {
@@ -124,7 +136,11 @@ function parametersCard({ parameters }) {
       each.source !== "declared" && badge(...SOURCES[each.source]),
     ],
     each.bind ? ["The caller’s ", h("code", each.bind)] : each.required ? "Required" : optional(each),
-    [each.description, each.enum && h("p.hint", `One of ${each.enum.map(text).join(", ")}`)],
+    [
+      prose(each.description),
+      each.enum && h("p.hint", `One of ${each.enum.map(text).join(", ")}`),
+      each.match && h("p.hint", `Matches a name of ${each.match}`),
+    ],
   ]);
   return rows.length > 0 && card("Parameters", table("Parameters", ["Name", "Type", "Value", "Meaning"], rows));
 }

@@ -235,7 +235,7 @@ async def test_signing_in_and_viewing_as_a_role(page, tmp_path):
         await button(page, "Sign out").click()
         await sign_in("ana")
         await expect(names).to_have_text(["closed", "open"])
-        await expect(tabs).to_have_count(5)
+        await expect(tabs).to_have_count(7)
         await field(page, "View as").select_option("No role")
         await expect(names).to_have_text(["open"])
         await expect(tabs).to_have_count(3)

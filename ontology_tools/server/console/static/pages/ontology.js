@@ -18,7 +18,8 @@ function everyClass({ classes, picture, ask }) {
     return [heading("Ontology"), empty("map", "Nothing to draw", why)];
   }
   const entry = ({ name, description }) => h("li", classLink(name), description && h("p.muted", description));
-  const lead = `What agents can ask about. ${picture ? "" : "There is too much to draw at once. "}Choose a class to look inside.`;
+  const excuse = picture ? "" : "There is too much to draw at once. ";
+  const lead = `What agents can ask about. ${excuse}Choose a class to look inside.`;
   return [
     heading("Ontology", lead, ask && linkButton("Ask", href("tool", { name: ask }), { symbol: "play" })),
     picture && classPicture(picture),

@@ -137,7 +137,8 @@ function timeline(steps) {
   const chart = (title, lines, options) =>
     h("figure.chart", h("figcaption", h("strong", title)), lineChart(title, lines.map(line), options));
   const total = (key) => steps.reduce((sum, step) => sum + step[key], 0);
-  const totals = `${count(total("calls"), "call")}, ${shortNumber(total("failed"))} failed, ${shortNumber(total("empty"))} empty`;
+  const outcomes = ["failed", "empty"].map((key) => `${shortNumber(total(key))} ${key}`);
+  const totals = [count(total("calls"), "call"), ...outcomes].join(", ");
   const keys = [...CALLS, ...LATENCY];
   const rows = steps.map((step) => [when(step.time), ...keys.map(([key]) => number(step[key]))]);
   return [

@@ -19,9 +19,8 @@ from ontology_tools.server.console.browsing import as_typed, inputs, shown_resul
 from ontology_tools.server.console.pictures import cluster_colours
 from ontology_tools.server.console.viewer import Viewer
 from ontology_tools.syntax.tokens import quote_name
-from ontology_tools.usage import database
 from ontology_tools.usage.learning import tool_for
-from ontology_tools.usage.report import read_timeline, suggestions
+from ontology_tools.usage.report import read_timeline
 
 if TYPE_CHECKING:
     from ontology_tools.store.single_tool import Opened
@@ -77,12 +76,10 @@ def infer(viewer: Viewer) -> dict[str, int]:
 
 def usage(viewer: Viewer, since: str | None = None) -> dict[str, Any] | None:
     """None if the server keeps no record. A question's `made` is the tool that asks just that, if there is one."""
-    path, tools = viewer.registry.record, viewer.view.catalog.tools
-    if path is None:
+    if viewer.registry.record is None:
         return None
+    tools = viewer.view.catalog.tools
     report = viewer.registry.usage(since=since).as_dict()
-    with database.opened(path) as connection:  # they wait for a decision, whatever the period
-        report["suggestions"] = suggestions(connection, viewer.view.catalog)
     made = {digest_of(tool.request or tool.cypher_query): name for name, tool in tools.items()}
     questions = [
         each | {"made": made.get(digest_of(each.get("request") or each["cypher_query"]))}

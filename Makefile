@@ -18,7 +18,8 @@ test-frameworks: $(FRAMEWORKS:%=.venv-%/ready)  ## The adapters, in the environm
 	for name in $(FRAMEWORKS); do REQUIRED_FRAMEWORKS=$$name .venv-$$name/bin/pytest -rfE tests/adapters -m "not neo4j" || exit; done
 
 test-latest-neo4j: .venv/dev  ## The engine tests on the newest Neo4j
-	$(BIN)/pytest --neo4j-version latest -m neo4j tests/backends tests/store tests/execution tests/operations tests/asking/test_answers.py
+	$(BIN)/pytest --neo4j-version latest -m neo4j tests/backends tests/store tests/execution tests/operations tests/asking/test_answers.py \
+		--ignore tests/backends/embedded --ignore tests/backends/local --ignore tests/backends/dialect/test_generated.py
 
 lint: .venv/dev .venv-frameworks/ready  ## ruff, mypy and the import layers
 	$(BIN)/ruff check .

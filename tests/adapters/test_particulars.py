@@ -106,7 +106,12 @@ def test_semantic_kernel_gets_names_that_fit_and_stay_apart(registry, model):
     adapter = adapter_for("semantic_kernel")
     parameters = {"self": "string", "self_": "string"}
     define(registry, *(TIDES | {"name": "t" * 63 + last, "parameters": parameters} for last in "ab"))
-    model.will(lambda request: Call(next(iter(request.offered)), {"self__": "x", "self_": "y"}))
+
+    def call_the_first(request):
+        name, offered = next(iter(request.offered.items()))
+        return Call(name, dict(zip(offered["parameters"]["properties"], "xy", strict=True)))
+
+    model.will(call_the_first)
     AGENTS["semantic_kernel"](tools=adapter.tools(registry))("Tides?")
     assert [len(each["name"]) for each in model.requests[0].offered.values()] == [64, 64]
     assert model.results == ["self: x, self_: y"]

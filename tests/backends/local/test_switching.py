@@ -52,12 +52,12 @@ def test_there_and_back_under_an_open_registry(folder, open_registry):
             outdated()
 
     registry.query("CREATE CONSTRAINT one_sku FOR (p:Product) REQUIRE p.sku IS UNIQUE")
-    with pytest.raises(BackendError, match="DROP CONSTRAINT one_sku"):
-        switch(Engines(str(folder)), "graphforge")
-    registry.query("DROP CONSTRAINT one_sku")
     with pytest.raises(BackendError, match=r"(?s)spot.*as it was"):
         switch(Engines(str(folder)), "graphforge")
     registry.query("MATCH (b:Buoy) DELETE b")
+    with pytest.raises(BackendError, match="DROP CONSTRAINT one_sku"):
+        switch(Engines(str(folder)), "graphforge")
+    registry.query("DROP CONSTRAINT one_sku")
 
     assert cli("engine", "graphforge", "--graph", folder).returncode == 0
     assert (engine_of(folder), content(registry)) == ("graphforge", before)

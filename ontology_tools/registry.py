@@ -328,9 +328,7 @@ class ToolRegistry(ToolView):
         force: bool = False,
     ) -> Tool:
         """Write one of the `questions` of `usage` as a tool file."""
-        from ontology_tools.usage.learning import tool_for
-
-        config = {"name": name} | tool_for(self._record_at(record), question, self.catalog)
+        config = {"name": name} | self.authoring.drafted_from(self._record_at(record), question)
         tool = tool_from_config(config | ({"description": description} if description else {}))
         export.write_documents({Path(out): Document([(0, tool)])}, force=force)
         return tool

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ontology_tools.catalog.access import roles_named
@@ -30,6 +31,7 @@ from ontology_tools.store.reading import UNNAMED
 from ontology_tools.store.references import dependents
 from ontology_tools.store.single_tool import Opened, editable, open_node, open_stored, removal, rewriting
 from ontology_tools.store.stored import StoredCatalog, name_of
+from ontology_tools.usage.learning import tool_for
 
 _ENDS_SHOWN = 3
 _IMPLYING_A_TYPE = ("default", "enum", "minimum", "maximum", "pattern")
@@ -89,6 +91,10 @@ class Authoring:
         if isinstance(config.get("parameters"), list):
             config = {**config, "parameters": [_with_type(each, inferred) for each in config["parameters"]]}
         return tool_from_config(config, sample=sample)
+
+    def drafted_from(self, record: Path, question: str) -> Config:
+        """The keys of the tool that a recorded question could become, but for a name."""
+        return tool_for(record, question, self._store)
 
     def reaches_catalog(self, name: str) -> bool:
         """Whether a query on this label or relationship type would find parts of the catalog among the data."""

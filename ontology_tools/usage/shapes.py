@@ -43,6 +43,11 @@ def id_of(tool: str, shape: Config) -> str:
     return digest_of([tool, *([_unshouted(token.text) for token in scan(text)] for text in texts)])[:8]
 
 
+def subject_of(parameter: str) -> str:
+    """What one of a shape's parameters is compared with: `price`, for `max_price_2`."""
+    return re.sub(r"^(min|max)_|_\d+$", "", parameter)
+
+
 def _unshouted(word: str) -> str:
     return word.lower() if word.upper() in KEYWORDS else word
 

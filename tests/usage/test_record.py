@@ -130,9 +130,17 @@ def test_questions_are_grouped_by_shape_without_their_values(open_registry, reco
     }
     sku = registry.promote(read["id"], name="sku", out=tmp_path / "sku.cypher")
     assert (sku.roles, sku.restricted) == ((), True)  # a scope keeps read_cypher from its one role
+    assert [each.type for each in sku.parameters] == ["string", "float"]  # as the prices are, though 9 was asked
     registry.load(tmp_path / "freight.yaml", tmp_path / "sku.cypher")
     assert registry.run("freight", {"city": ["oslo"], "min_freight": 0}).rows == [{"round(sum(freight), 2)": 7}]
     assert registry.run("sku", {"name": "Rope", "max_price": 1}).rows == [{"p.sku": "R"}]
+
+
+def test_a_promoted_number_may_have_a_fraction_where_the_data_does(open_registry, record, tmp_path):
+    registry = set_up(open_registry(record=record), tmp_path)
+    registry.run("ask", {"from": "Product", "where": ["price < 50", "count(orders) > 1"]})
+    tool = registry.promote(registry.usage().questions[0]["id"], name="cheap", out=tmp_path / "cheap.yaml")
+    assert {each.name: each.type for each in tool.parameters} == {"max_price": "float", "min_count": "integer"}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,10 @@ from ontology_tools.server.console.naming import close_names
 
 Config = Mapping[str, Any]
 Fix = dict[str, Any]
-"""The `label` of a button, and its `changes`: the new value of each key of the tool that it changes."""
+"""The `label` of a button, and its `changes`: the new value of each key of the tool that it changes.
+
+It may also have `renames`, `from` one name of a parameter `to` another.
+"""
 _NAMES_SHOWN = 10
 
 
@@ -43,6 +46,9 @@ def fix_for(message: str, config: Config) -> Fix | None:
 
 
 def fix_for_fault(message: str) -> Fix | None:
+    if misbound := re.search(_MISBOUND, message):
+        old, new = misbound.groups()
+        return _fix(f"Bind ${new} instead") | {"renames": {"from": old, "to": new}}
     return _fix("Let it change data", writes=True) if re.search(_ADD_WRITES, message) else None
 
 
@@ -67,6 +73,7 @@ def _remove_test(config: Config, number: str) -> Fix:
 
 _ADD_WRITES = r" If that is meant, add `writes: true`\."
 _DECLARE_IT = r" Declare it: parameters: \{(.+): \{type: (\w+)\}\}"
+_MISBOUND = r"^'(.+)' is bound, but the query has no .*, and the model would fill \$(.+)\. Make the names agree\."
 _MISNOMER = r" Did you mean `cypher_query`\?"
 _REWORDINGS = {
     _ADD_WRITES: " The tool is not marked as one that changes data.",

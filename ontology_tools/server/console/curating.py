@@ -19,7 +19,6 @@ from ontology_tools.server.console.browsing import as_typed, inputs, shown_resul
 from ontology_tools.server.console.pictures import cluster_colours
 from ontology_tools.server.console.viewer import Viewer
 from ontology_tools.syntax.tokens import quote_name
-from ontology_tools.usage.learning import tool_for
 from ontology_tools.usage.report import read_timeline
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ def timeline(viewer: Viewer, since: str | None = None, tool: str | None = None) 
 
 def tool_for_question(viewer: Viewer, question: str) -> dict[str, Any]:
     """A first draft, under the keys of a tool file."""
-    config = tool_for(_record_file(viewer), question, viewer.view.catalog)
+    config = viewer.registry.authoring.drafted_from(_record_file(viewer), question)
     return {"name": slug(config["description"].partition(", given")[0])[:64]} | config
 
 

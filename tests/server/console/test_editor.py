@@ -359,3 +359,13 @@ async def test_the_first_tool_is_written_in_an_empty_folder(page, tmp_path, open
         await field(page, "Query").fill(ONE)
         await save(page, "first")
     assert open_registry(tmp_path / ".ontology-tools").run("first").rows == [{"one": 1}]
+
+
+async def test_a_binding_can_follow_its_parameter_to_another_name(page, shared):
+    registry, root = shared
+    add(registry, "mine_alone", "RETURN $who AS who", parameters={"who": {"bind": "sub"}})
+    await edit(page, root, "mine_alone")
+    await field(page, "Query").fill("RETURN $person AS who")
+    await button(page, "Bind $person instead").click()
+    await expect(parameter(page, "person").get_by_label("Filled from the caller")).to_have_value("sub")
+    await expect(checks(page)).not_to_contain_text("is bound")

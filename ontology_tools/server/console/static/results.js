@@ -57,7 +57,7 @@ export function resultView(result) {
       confidence(result.confidence),
     ),
     result.rolled_back && notice("good", "This was a trial. Its changes were rolled back."),
-    result.notes?.map((note) => notice("note", note)),
+    rows.length > 0 && result.notes?.map((note) => notice("note", note)), // otherwise the text has them
     result.truncated && notice("warning", `The result was cut at the limit. ${adviceOnCut(result)}`),
     h("div", { class: chart && "charted" }, chart && resultChart(chart, rows), answer),
     statements.length > 0 &&

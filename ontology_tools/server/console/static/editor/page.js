@@ -91,6 +91,8 @@ function editor(first) {
   function findingWithFix({ severity, message, fix }) {
     const apply = () => {
       Object.assign(edit.config, fix.changes);
+      const renamed = fix.renames && edit.config.parameters.find((each) => each.name === fix.renames.from);
+      if (renamed) renamed.name = fix.renames.to;
       changed();
       drawForm();
       save.focus();

@@ -50,7 +50,12 @@ function memberCards({ size, notes, truncated, properties, links, measures }) {
       `The values are from its records, ${size}.`,
     ),
     memberCard("Measures", measures, ({ values }) => ["measure", h("code", values)]),
-    memberCard("Links", links, ({ to, values }) => [[`to ${values} `, classLink(to)], null]),
+    memberCard(
+      "Links",
+      links,
+      ({ to, values }) => [[`to ${values} `, classLink(to)], null],
+      "One or many is what its records have now, and no rule.",
+    ),
   ];
 }
 

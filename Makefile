@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install
 PINNED := -c requirements/constraints.txt
 FRAMEWORKS := frameworks crewai semantic-kernel
+NEAREST_THE_ENGINE := tests/backends/test_behaviour.py tests/backends/test_grammar.py tests/store/test_guard.py \
+	tests/store/test_reach.py tests/execution/test_deadline.py tests/asking/test_answers.py
 
 # No target touches a graph that the environment names.
 unexport NEO4J_URI ONTOLOGY_TOOLS_GRAPH ONTOLOGY_TOOLS_CATALOG
@@ -17,9 +20,8 @@ test: .venv/dev  ## The test suite, on both engines
 test-frameworks: $(FRAMEWORKS:%=.venv-%/ready)  ## The adapters, in the environments that their frameworks need
 	for name in $(FRAMEWORKS); do REQUIRED_FRAMEWORKS=$$name .venv-$$name/bin/pytest -rfE tests/adapters -m "not neo4j" || exit; done
 
-test-latest-neo4j: .venv/dev  ## The engine tests on the newest Neo4j
-	$(BIN)/pytest --neo4j-version latest -m neo4j tests/backends tests/store tests/execution tests/operations tests/asking/test_answers.py \
-		--ignore tests/backends/embedded --ignore tests/backends/local --ignore tests/backends/dialect/test_generated.py
+test-latest-neo4j: .venv/dev  ## The backend, the write guard and `ask` on the newest Neo4j. ARGS=tests runs all
+	$(BIN)/pytest --neo4j-version latest -m neo4j $(or $(ARGS),$(NEAREST_THE_ENGINE))
 
 lint: .venv/dev .venv-frameworks/ready  ## ruff, mypy and the import layers
 	$(BIN)/ruff check .
@@ -47,11 +49,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/core: pyproject.toml requirements/constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(PINNED) -e '.[rdf]'
+	$(INSTALL) --quiet $(PINNED) -e '.[rdf]'
 	@touch $@
 
 .venv/dev: pyproject.toml requirements/constraints.txt requirements/dev.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(PINNED) -e '.[server,semantic,rdf,chat,local-neo4j]' -r requirements/dev.txt
+	$(INSTALL) --quiet $(PINNED) -e '.[server,semantic,rdf,chat,local-neo4j]' -r requirements/dev.txt
 	@touch $@ .venv/core
 
 .venv-%/ready: requirements/%.txt pyproject.toml | .venv/dev

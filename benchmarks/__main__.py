@@ -6,6 +6,9 @@ import sys
 # By module: its arguments. One that names {data} is left out when there is no data folder.
 BENCHMARKS = {
     "core": [],
+    "serving": [],
+    "release": [],
+    "recording": [],
     "text": [],
     "differential": ["{data}/movies"],
     "durability": ["{data}"],
@@ -15,12 +18,9 @@ BENCHMARKS = {
     "importing": [],
     "asking": [],
     "chinook": ["{data}/chinook"],
-    "recording": [],
     "retrieval": ["{data}"],
     "discovery": [],
     "ontology": ["{data}"],
-    "serving": [],
-    "release": [],
     "soak": [],
 }
 

@@ -92,7 +92,10 @@ def embedded(scratch, libraries):
 
 
 def on_neo4j(libraries):
-    with running_neo4j(quick=False) as server, neo4j.GraphDatabase.driver(server.uri, auth=server.auth) as driver:
+    with (
+        running_neo4j(quick=False) as server,
+        neo4j.GraphDatabase.driver(server.uri, auth=server.auth, notifications_min_severity="OFF") as driver,
+    ):
 
         @contextmanager
         def fresh_graph():

@@ -57,9 +57,14 @@ def first_answers(folder):
     report("The same warm, over `run` with that server's URL", warm / by_url, at_most=1.2, detail=detail)
 
 
-def servers_in(folder):
+def keepers_and_servers(folder):
+    """A keeper is known by its command, as the parent of an orphaned server is not ours."""
     homes = layout.all_homes(Folder(Path(folder)))
-    return [process for process in psutil.process_iter() if any(server.is_of(home, process) for home in homes)]
+    return [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if any(str(home) in (process.info["cmdline"] or ()) or server.is_of(home, process) for home in homes)
+    ]
 
 
 def kill_during_switch(folder, chance, first_number, usual_seconds):
@@ -71,8 +76,7 @@ def kill_during_switch(folder, chance, first_number, usual_seconds):
     time.sleep(usual_seconds[other] * chance.triangular(0, 1.5, 1))  # mostly around the moment of publishing
     victims = [switcher, writer]
     if chance.random() < 0.5:  # as a power cut would, but for the disk's cache
-        with suppress(psutil.Error):
-            victims += [each for java in servers_in(folder) for each in (java.parent(), java) if each.pid != 1]
+        victims += keepers_and_servers(folder)
     for victim in victims:
         with suppress(psutil.Error):
             victim.kill()

@@ -192,7 +192,7 @@ async def test_a_lost_answer_and_typing_during_a_save_lose_nothing(page, shared)
     async with answer_held(page, "save", then="lost") as reached:
         await button(page, "Save").click()
         await reached()
-    await expect(page.get_by_role("alert")).to_contain_text("It may have been saved.")
+    await expect(page.locator(".outcome").get_by_role("alert")).to_contain_text("It may have been saved.")
 
     await field(page, "Description").fill("Second.")
     async with answer_held(page, "save") as reached:
@@ -214,7 +214,7 @@ async def test_a_lost_answer_and_typing_during_a_save_lose_nothing(page, shared)
     async with answer_held(page, "delete", then="lost") as reached:
         await delete(page)
         await reached()
-    await expect(page.get_by_role("alert")).to_contain_text("It may have been deleted.")
+    await expect(page.locator(".outcome").get_by_role("alert")).to_contain_text("It may have been deleted.")
     await delete(page)
     await expect(page.get_by_text("Deleted patient.")).to_be_visible()
 

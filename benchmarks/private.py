@@ -72,7 +72,8 @@ def kill_during_switch(folder, chance, first_number, usual_seconds):
     other = "graphforge" if Engines(folder).status().engine == "neo4j" else "neo4j"
     writer = subprocess.Popen([sys.executable, "-c", WRITER, folder, str(first_number)], stdout=subprocess.PIPE)
     acknowledged = [writer.stdout.readline()]
-    switcher = subprocess.Popen([sys.executable, "-m", "ontology_tools", "engine", other, "--graph", folder], stdout=2)
+    switch = [sys.executable, "-m", "ontology_tools", "engine", other, "--graph", folder]
+    switcher = subprocess.Popen(switch, stdout=subprocess.DEVNULL)
     time.sleep(usual_seconds[other] * chance.triangular(0, 1.5, 1))  # mostly around the moment of publishing
     victims = [switcher, writer]
     if chance.random() < 0.5:  # as a power cut would, but for the disk's cache

@@ -1,5 +1,6 @@
 """The embedding model of the `semantic` extra: all-MiniLM-L6-v2 on ONNX Runtime."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ class LocalModel:
     model = _REPOSITORY
 
     def __init__(self, progress: Progress) -> None:
+        # Otherwise ONNX Runtime reports its use to Microsoft. Its own function to stop that comes too late.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         try:
             import onnxruntime
             import tokenizers

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from ontology_tools.catalog.access import visible_to
@@ -153,7 +157,7 @@ def test_a_hosts_embeddings_find_by_meaning_however_alike_their_vectors_are(floo
 
 
 def test_the_local_model_finds_by_meaning_and_ignores_noise():
-    pytest.importorskip("onnxruntime")
+    pytest.importorskip("tokenizers")
     embedder = Embedder()
     assert search(SHOP, "Will it rain tomorrow?") == []
     assert names(search(SHOP, "Will it rain tomorrow?", 1, embedder=embedder)) == ["get_weather"]
@@ -162,3 +166,13 @@ def test_the_local_model_finds_by_meaning_and_ignores_noise():
     ]
     for noise in ("xyzzy plugh", "thanks!", "how do I bake sourdough bread", "\ud83d", "gluon " * 5000):
         assert search(SHOP, noise, embedder=embedder) == []
+
+
+def test_the_local_model_starts_no_telemetry(tmp_path):
+    """Before ONNX Runtime reports anything, it stores a device id and a queue of events in the user's cache."""
+    hub = pytest.importorskip("huggingface_hub.constants")
+    a_user = {name: value for name, value in os.environ.items() if name not in ("CI", "ORT_DISABLE_TELEMETRY")}
+    a_user |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "HF_HOME": hub.HF_HOME}
+    program = "from ontology_tools.discovery.local_model import LocalModel; LocalModel(print).embed_query('rain')"
+    subprocess.run([sys.executable, "-c", program], env=a_user, check=True)
+    assert list(tmp_path.rglob("*onnxruntime*")) == []

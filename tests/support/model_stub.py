@@ -22,6 +22,7 @@ NO_TELEMETRY = {
     "LANGSMITH_TRACING": "false",
     "LANGSMITH_TRACING_V2": "false",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
     "OTEL_SDK_DISABLED": "true",
 }
 """Frameworks read these when they are imported."""

@@ -73,7 +73,7 @@ def kill_during_switch(folder, chance, first_number, usual_seconds):
     writer = subprocess.Popen([sys.executable, "-c", WRITER, folder, str(first_number)], stdout=subprocess.PIPE)
     acknowledged = [writer.stdout.readline()]
     switch = [sys.executable, "-m", "ontology_tools", "engine", other, "--graph", folder]
-    switcher = subprocess.Popen(switch, stdout=subprocess.DEVNULL)
+    switcher = subprocess.Popen(switch, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     time.sleep(usual_seconds[other] * chance.triangular(0, 1.5, 1))  # mostly around the moment of publishing
     victims = [switcher, writer]
     if chance.random() < 0.5:  # as a power cut would, but for the disk's cache
@@ -81,7 +81,8 @@ def kill_during_switch(folder, chance, first_number, usual_seconds):
     for victim in victims:
         with suppress(psutil.Error):
             victim.kill()
-    switcher.wait()
+    _, said = switcher.communicate()
+    assert switcher.returncode <= 0, said  # a switch that fails by itself would put nothing to the test
     return {int(line) for line in [*acknowledged, *writer.communicate()[0].split()]}
 
 
@@ -89,7 +90,7 @@ def kills(folder):
     def shop():
         return {entry: times for entry, times in content(registry).items() if "Half" not in str(entry)}
 
-    chance, acknowledged, faults, engines = random.Random(1), set(), 0, []
+    chance, acknowledged, faults, engines = random.Random(1), set(), 0, ["neo4j"]
     with ToolRegistry(folder) as registry:
         before = shop()
     usual_seconds = {

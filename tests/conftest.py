@@ -16,6 +16,23 @@ from tests.support.relay import Relay
 
 pytest_plugins = ["tests.support.films"]
 
+NO_TELEMETRY = {
+    "AUTOGEN_DISABLE_RUNTIME_TRACING": "true",
+    "AZURE_TELEMETRY_DISABLED": "true",
+    "CREWAI_DISABLE_TELEMETRY": "true",
+    "CREWAI_DISABLE_VERSION_CHECK": "true",
+    "CREWAI_TRACING_ENABLED": "false",
+    "HAYSTACK_TELEMETRY_ENABLED": "False",
+    "LANGCHAIN_TRACING_V2": "false",
+    "LANGSMITH_TRACING": "false",
+    "LANGSMITH_TRACING_V2": "false",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OTEL_SDK_DISABLED": "true",
+}
+"""Libraries read these when they are imported."""
+
+os.environ.update(NO_TELEMETRY)
 for variable in list(os.environ):
     if variable.startswith(("NEO4J_", "ONTOLOGY_TOOLS_")) and variable != MIRROR_VARIABLE:
         del os.environ[variable]

@@ -1,10 +1,6 @@
-import os
-
 import pytest
 
-from tests.support.model_stub import NO_TELEMETRY, running_model
-
-os.environ.update(NO_TELEMETRY)
+from tests.support.model_stub import running_model
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ import typer
 
 from ontology_tools import BackendError, ToolRegistry
 from ontology_tools.cli.chat_model import chat_model
-from tests.support.model_stub import NO_TELEMETRY, Call, Failure, Stall, running_model
+from tests.support.model_stub import Call, Failure, Stall, running_model
 from tests.support.tools import cli, define
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a pty")
@@ -33,8 +33,7 @@ def environment(monkeypatch):
     for variable in list(os.environ):
         if variable.endswith("_API_KEY") or variable.startswith("OPENAI_"):
             monkeypatch.delenv(variable)
-    for variable, value in (NO_TELEMETRY | {"TERM": "dumb"}).items():
-        monkeypatch.setenv(variable, value)
+    monkeypatch.setenv("TERM", "dumb")
 
 
 @pytest.fixture

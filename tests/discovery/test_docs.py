@@ -84,7 +84,7 @@ def test_the_full_text_tool(films):
 
 
 def test_the_vector_tool(films, neo4j_graph, tmp_path):
-    pytest.importorskip("tokenizers")
+    pytest.importorskip("onnxruntime")
     registry = films(semantic=True, allow_writes=True)
     for title, plot in PLOTS.items():
         registry.run("index_plot", {"title": title, "plot": plot})

@@ -157,7 +157,7 @@ def test_a_hosts_embeddings_find_by_meaning_however_alike_their_vectors_are(floo
 
 
 def test_the_local_model_finds_by_meaning_and_ignores_noise():
-    pytest.importorskip("tokenizers")
+    pytest.importorskip("onnxruntime")
     embedder = Embedder()
     assert search(SHOP, "Will it rain tomorrow?") == []
     assert names(search(SHOP, "Will it rain tomorrow?", 1, embedder=embedder)) == ["get_weather"]

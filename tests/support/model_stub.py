@@ -11,21 +11,6 @@ from itertools import count
 _PLUGIN = "graph-"
 """What Semantic Kernel puts before a tool's name."""
 _ids = count()
-NO_TELEMETRY = {
-    "AUTOGEN_DISABLE_RUNTIME_TRACING": "true",
-    "AZURE_TELEMETRY_DISABLED": "true",
-    "CREWAI_DISABLE_TELEMETRY": "true",
-    "CREWAI_DISABLE_VERSION_CHECK": "true",
-    "CREWAI_TRACING_ENABLED": "false",
-    "HAYSTACK_TELEMETRY_ENABLED": "False",
-    "LANGCHAIN_TRACING_V2": "false",
-    "LANGSMITH_TRACING": "false",
-    "LANGSMITH_TRACING_V2": "false",
-    "OPENAI_AGENTS_DISABLE_TRACING": "1",
-    "ORT_DISABLE_TELEMETRY": "1",
-    "OTEL_SDK_DISABLED": "true",
-}
-"""Frameworks read these when they are imported."""
 
 
 @dataclass

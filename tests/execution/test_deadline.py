@@ -1,9 +1,12 @@
 """A call ends at its limit whatever the engine does, and says what is known of a write."""
 
 import asyncio
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
+import neo4j
 import pytest
 
 from ontology_tools import BackendError, ToolCallError
@@ -129,6 +132,26 @@ def test_writes_that_deadlock_are_each_applied_once(neo4j_graph, open_registry):
         list(threads.map(lambda i: registry.run("move", {"a": i % 2}), range(100)))
         list(threads.map(lambda i: registry.query(move, {"a": i % 2}), range(100)))
     assert registry.query("MATCH (p:Pot) RETURN p.moves AS n").rows == [{"n": 200}] * 2
+
+
+def test_a_failed_transaction_reads_nothing_from_the_connection_that_it_gave_back(neo4j_graph, monkeypatch):
+    """A byte that it took would be missing from another call's answer, and that call would hang."""
+    readers, receive = [], socket.socket.recv
+
+    def noted(*arguments):
+        readers.append(threading.current_thread())
+        return receive(*arguments)
+
+    with closing(open_backend(neo4j_graph)) as backend, ExitStack() as ending:
+        failed = ending.enter_context(backend.transaction())
+        failed.rollback()
+        with pytest.raises(neo4j.exceptions.ClientError):
+            failed.run("RETURN 1 / 0")
+        with backend.transaction() as other:
+            monkeypatch.setattr(socket.socket, "recv", noted)
+            ending.close()
+            assert threading.current_thread() not in readers
+            assert other.run("RETURN 1 AS one").rows == [{"one": 1}]
 
 
 @every_way

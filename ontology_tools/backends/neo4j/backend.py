@@ -137,8 +137,9 @@ class Neo4jBackend:
                     with self._translating(bounds, committing=True):
                         begun.commit()
             finally:
+                # Not `begun.close()`: after a failure, that reads from a connection which another call may have by now.
                 with suppress(*DRIVER_FAILURES):
-                    begun.close()
+                    session.close()
 
     def scan(self, selection: Selection) -> Subgraph:
         def fetch(query: str, parameters: dict[str, Any]) -> list[Any]:
